@@ -1,0 +1,5 @@
+shape: helix
+radius: 1.0
+speed: 0.2
+climb: -0.5
+laps: 2

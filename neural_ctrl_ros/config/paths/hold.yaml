@@ -1,0 +1,2 @@
+shape: hold
+duration: 10

@@ -1,0 +1,3 @@
+shape: square
+side: 1.0
+speed: 0.2

@@ -1,0 +1,1 @@
+"""One file per control law, their interface and their registry."""

@@ -1,0 +1,84 @@
+"""PID with model feed-forward: the baseline, and what the supervisor falls back to.
+
+    a = feed-forward + kp ê + kd ė + ki ∫ê
+
+ê is the error through a complementary filter with ė, which removes position noise and adds no
+lag. The integral stops in saturation. While another law drives, it follows the disturbance
+estimate instead, so that it is ready to take over.
+"""
+
+from typing import NamedTuple
+
+from neural_ctrl_ros.controllers.interface import Controller, Gains, Situation
+from neural_ctrl_ros.maths.filters import complement
+from neural_ctrl_ros.maths.kernels import component, kernel
+from neural_ctrl_ros.maths.records import Array, Array4, Record
+from neural_ctrl_ros.maths.vectors import clip, copy, fill
+from neural_ctrl_ros.support.settings import Settings, parameter
+from neural_ctrl_ros.vehicles.motion import YAW
+
+
+class PdAxis(Settings):
+    kp: float = parameter(5.0, "stiffness", "1/s²", (0, 500), tune=(0.5, 60))
+    kd: float = parameter(3.0, "damping", "1/s", (0, 100), tune=(0.5, 20))
+    smoothing: float = parameter(
+        2.0, "below this the error is measured, above it integrated from its rate", "rad/s",
+        (0.1, 1000), tune=(0.3, 30),
+    )  # fmt: skip
+    max_trim: float = parameter(
+        5.0, "largest steady disturbance to cancel", "m/s², rad/s²", (0, 100)
+    )
+
+
+class PidAxis(PdAxis):
+    ki: float = parameter(3.0, "integral gain", "1/s³", (0, 1000), tune=(0.2, 100))
+
+
+class PidGains(Gains):
+    position: PidAxis = PidAxis()
+    heading: PidAxis = PidAxis(kp=8.0, kd=4.0, ki=6.0, max_trim=15.0)
+
+
+class PdMemory(Record):
+    error: Array4
+    trim: Array4
+
+
+@kernel
+def restart_pd(memory: PdMemory, now: Situation) -> None:
+    copy(memory.error, now.error)
+    fill(memory.trim, 0.0)
+
+
+@kernel
+def pd_demand(gains: PdAxis, memory: PdMemory, now: Situation, axis: int) -> float:
+    """Filter the error, and return feed-forward, proportional and derivative terms."""
+    rate = now.error_rate[axis]
+    error = complement(memory.error[axis], now.error[axis], rate, gains.smoothing, now.dt)
+    memory.error[axis] = error
+    return float(now.feedforward[axis] + gains.kp * error + gains.kd * rate)
+
+
+@component
+class Pid(NamedTuple):
+    gains: PidGains
+    memory: PdMemory
+
+    def reset(self, now: Situation) -> None:
+        restart_pd(self.memory, now)
+
+    def step(self, now: Situation, demand: Array) -> None:
+        memory = self.memory
+        for axis in range(4):
+            gains = self.gains.heading if axis == YAW else self.gains.position
+            pd = pd_demand(gains, memory, now, axis)
+            growth = gains.ki * memory.error[axis] * now.dt
+            if not now.driving:
+                memory.trim[axis] = -now.disturbance[axis]
+            elif not now.saturated or growth * memory.trim[axis] < 0:
+                memory.trim[axis] += growth
+            memory.trim[axis] = clip(memory.trim[axis], gains.max_trim)
+            demand[axis] = pd + memory.trim[axis]
+
+
+CONTROLLER = Controller("pid", "PID with model feed-forward", ("marine",), PidGains, Pid)

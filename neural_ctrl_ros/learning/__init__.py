@@ -1,0 +1,1 @@
+"""The imaginary world: identification and promotion."""

@@ -1,0 +1,123 @@
+"""Every topic, declared once: for the nodes, the recorder, the bag reader and the docs."""
+
+from typing import NamedTuple
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str
+    publisher: str
+    meaning: str
+    latched: bool = False
+    recorded: bool = True
+
+
+_ODOMETRY, _WRENCH = "nav_msgs/msg/Odometry", "geometry_msgs/msg/WrenchStamped"
+_POSE, _TEXT = "geometry_msgs/msg/PoseStamped", "std_msgs/msg/String"
+
+ODOM = Topic(
+    "odom",
+    _ODOMETRY,
+    "your estimator, or simulator",
+    "The state, with the twist in the child frame. Each message triggers one control step.",
+)
+TRAJECTORY = Topic(
+    "trajectory",
+    "trajectory_msgs/msg/MultiDOFJointTrajectory",
+    "trajectory, or you",
+    "The reference, all in the odometry's frame, timed from its stamp (zero means now). "
+    "Velocities and accelerations are optional. No points means stop and hold.",
+)
+GOAL_POSE = Topic("goal_pose", _POSE, "RViz, Foxglove, or you", "Go there smoothly, and stay.")
+CMD_VEL = Topic(
+    "cmd_vel",
+    "geometry_msgs/msg/TwistStamped",
+    "a joystick",
+    "Nudges the held pose: forward, left, up and yaw, or along the world's axes if its frame is "
+    "the odometry's. Lapses after `nudge_time`.",
+)
+CMD_WRENCH = Topic(
+    "cmd_wrench",
+    _WRENCH,
+    "controller",
+    "The command in the body frame, stamped as the odometry that it answers.",
+)
+CMD_ATTITUDE_THRUST = Topic(
+    "cmd_attitude_thrust",
+    "sensor_msgs/msg/Imu",
+    "controller",
+    "The command for a vehicle whose autopilot keeps the attitude loop. `orientation` is the "
+    "attitude, `angular_velocity.z` the yaw rate about the world's vertical, and "
+    "`linear_acceleration.z` the thrust divided by the vehicle file's mass.",
+)
+CMD_THRUSTERS = Topic(
+    "cmd_thrusters",
+    "std_msgs/msg/Float64MultiArray",
+    "controller",
+    "The same command as newtons for each thruster or rotor, in the vehicle file's order.",
+    recorded=False,
+)
+SHADOW_WRENCH = Topic(
+    "shadow/cmd_wrench",
+    _WRENCH,
+    "controller",
+    "What the chosen law would command, while its authority is not full.",
+)
+SHADOW_ATTITUDE_THRUST = Topic(
+    "shadow/cmd_attitude_thrust",
+    CMD_ATTITUDE_THRUST.type,
+    "controller",
+    "Likewise, for a vehicle that is commanded by attitude.",
+)
+REFERENCE = Topic("reference", _POSE, "controller", "The pose asked for at each step.")
+APPLIED_WRENCH = Topic(
+    "applied_wrench",
+    _WRENCH,
+    "your driver",
+    "What the actuators were really given, through the nominal vehicle file. The imaginary world "
+    "learns from it instead of the command, if anything publishes it.",
+)
+ENGAGED = Topic(
+    "engaged",
+    "std_msgs/msg/Bool",
+    "your driver",
+    "Whether commands reach the vehicle. Heeded if `require_engage` is set.",
+    latched=True,
+)
+CONTROLLER_EVENTS = Topic(
+    "controller_events",
+    _TEXT,
+    "controller",
+    "One JSON object for each configuration, parameter change, reference, model, engagement and "
+    "fault: `time`, `step` (the first that it affected), `kind`, `message` and `data`.",
+    latched=True,
+)
+LAW_STATE = Topic(
+    "law_state",
+    _TEXT,
+    "controller",
+    "Each second, what the law has learned, as JSON: `time` and `values`.",
+)
+MODEL = Topic(
+    "model",
+    "std_msgs/msg/UInt8MultiArray",
+    "imaginary_world",
+    "The result of each round of training, as the bytes of an `.npz`.",
+    latched=True,
+)
+GROUND_TRUTH = Topic("ground_truth", _ODOMETRY, "simulator", "The true state, without noise.")
+TICK = Topic(
+    "tick",
+    "builtin_interfaces/msg/Time",
+    "simulator",
+    "In lock-step, a step that has no odometry.",
+    recorded=False,
+)
+DIAGNOSTICS = Topic(
+    "/diagnostics",
+    "diagnostic_msgs/msg/DiagnosticArray",
+    "every node",
+    "Each second: mode and its cause, tracking error, step time, model quality, path progress.",
+)
+
+TOPICS = tuple(value for value in list(globals().values()) if isinstance(value, Topic))

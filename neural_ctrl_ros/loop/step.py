@@ -1,0 +1,290 @@
+"""The one control step, compiled. The node, the simulator and the studies all run this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neural_ctrl_ros.controllers.interface import Situation
+from neural_ctrl_ros.controllers.seat import Seat
+from neural_ctrl_ros.loop.estimate import Estimate, observe, predict, remember, take
+from neural_ctrl_ros.loop.journal import FINISHED, RECOVERED, STARTED, Journal, note
+from neural_ctrl_ros.loop.reference import Reference
+from neural_ctrl_ros.maths.kernels import component
+from neural_ctrl_ros.maths.records import Array, Array4, Record
+from neural_ctrl_ros.maths.vectors import all_finite, copy, fill, load, norm
+from neural_ctrl_ros.safety.authority import Arbiter, Authority, choose, smooth
+from neural_ctrl_ros.safety.faults import Fault, Mode
+from neural_ctrl_ros.safety.governor import (
+    Governor,
+    govern,
+    leash,
+    look_ahead,
+    pin,
+    restart_governor,
+)
+from neural_ctrl_ros.safety.screening import is_usable, read_motion, surprise
+from neural_ctrl_ros.safety.supervisor import Supervisor, forgive, inspect, respond
+from neural_ctrl_ros.trajectories.interpolation import rest_at
+from neural_ctrl_ros.vehicles.drive import Command, Drive
+from neural_ctrl_ros.vehicles.motion import (
+    ACCELERATION,
+    POSE,
+    VELOCITY,
+    YAW,
+    Setpoint,
+    State,
+    load_motion,
+)
+
+COMMANDED, NOTED = 1, 2  # the bits of a step's result
+_SHORTEST_STEP = 1e-4  # s
+_REORDERING = 0.5  # s; a stamp further back than this is a new timeline
+_JITTER = 0.03  # s of lateness that is no gap yet
+_LEASH = 1.25  # times the supervisor's error limits
+
+
+class LoopMemory(Record):
+    odometry: State  # the input of `measure`
+    command: Command  # the output
+    shadow: Command  # what the law would have commanded
+    target: Array4  # the pose that was asked for
+    now: Situation
+    estimate: Estimate
+    governor: Governor
+    supervisor: Supervisor
+    arbiter: Arbiter
+    journal: Journal
+    axes: Array4  # 1 where controlled
+    asked: Setpoint
+    later: Setpoint
+    refuge: Array4  # the pose kept in the hold mode
+    jump: Array4
+    steps: int
+    trouble: int  # the fault of the odometry that is going on, if any
+    heard: bool
+    running: bool
+    engaged: bool
+    twist_in_world: bool
+    law_cut_short: bool
+
+
+@component
+class Loop(NamedTuple):
+    drive: Drive
+    reference: Reference
+    law: Seat
+    baseline: Seat
+    memory: LoopMemory
+
+    def tick(self, time: float, arrived: bool, age: float) -> int:
+        """One step: on the odometry in `memory` if it has `arrived`, or else on prediction."""
+        m = self.memory
+        commanded = self.measure(time, age) if arrived else self.coast(time)
+        if commanded:
+            if m.running and m.supervisor.mode != Mode.STOP:
+                self.steer()
+            if m.running and m.supervisor.mode != Mode.STOP:
+                self.actuate()
+            else:
+                self.drive.let_go(load_motion(m.now.state), m.command)
+                self.reference.evaluate(m.now.time, m.asked)
+                copy(m.target, m.asked[POSE] if m.running else m.estimate.pose)
+            self.drive.commit(m.now.time, m.now.dt, load_motion(m.now.state), m.command)
+            m.steps += 1
+        return COMMANDED * commanded + NOTED * (m.journal.count > 0)
+
+    def measure(self, stamp: float, age: float) -> bool:
+        m, now, estimate = self.memory, self.memory.now, self.memory.estimate
+        limits, interval = m.supervisor.limits, stamp - estimate.stamp
+        for axis in range(2):  # without a position sensor these may be anything
+            if m.axes[axis] == 0 and not np.isfinite(m.odometry[axis]):
+                m.odometry[axis] = 0.0
+        if not (is_usable(m.odometry) and np.isfinite(stamp)):
+            return self.reject(Fault.NOT_FINITE, estimate.stamp, 0.0)
+        if m.heard and -_REORDERING < interval <= 0:
+            return self.reject(Fault.REPEATED, stamp, 0.0)
+        if age > limits.max_age:
+            return self.reject(Fault.LATE, stamp, age)
+        if m.running and interval < 0:
+            m.running = self.reject(Fault.TIME_WENT_BACK, stamp, -interval)
+        elif m.running and interval > limits.max_gap + 1.5 * estimate.period:
+            m.running = self.reject(Fault.STALE, stamp, interval)
+        if m.trouble != Fault.NONE:
+            m.trouble = Fault.NONE
+            note(m.journal, RECOVERED, stamp, 0.0, estimate.pose)
+
+        take(estimate, now, read_motion(m.odometry, m.twist_in_world))
+        now.measured = m.heard = True
+        if m.running:
+            self.pass_time(stamp)
+            self.absorb_jump(interval)
+        else:
+            self.begin(stamp)
+        remember(estimate, now, stamp)
+        return True
+
+    def coast(self, time: float) -> bool:
+        m, now, estimate = self.memory, self.memory.now, self.memory.estimate
+        silence = time - estimate.stamp
+        if not m.heard or silence < estimate.period + max(estimate.period / 2, _JITTER):
+            return False
+        now.measured = False
+        if silence > m.supervisor.limits.max_gap + 1.5 * estimate.period:
+            m.running = self.reject(Fault.STALE, time, silence)
+        elif m.trouble == Fault.NONE:
+            self.reject(Fault.GAP, time, silence)
+        self.pass_time(time)
+        if m.running:
+            predict(estimate, now)
+        return True
+
+    def reject(self, fault: Fault, time: float, value: float) -> bool:
+        """Note a fault of the odometry, once for as long as it lasts."""
+        m = self.memory
+        if m.trouble != fault and m.trouble != Fault.STALE:
+            m.trouble = fault.value
+            note(m.journal, fault.value, time, value, m.estimate.pose)
+        return False
+
+    def pass_time(self, time: float) -> None:
+        now = self.memory.now
+        now.dt = max(time - now.time, _SHORTEST_STEP)  # odometry may arrive behind a prediction
+        now.time = time
+        self.drive.feel(time, load_motion(now.state), now.felt)
+
+    def begin(self, stamp: float) -> None:
+        """Forget the past and hold the present pose. While not engaged, every step does."""
+        m, now, pose = self.memory, self.memory.now, self.memory.estimate.pose
+        now.time, now.dt, m.estimate.stamp = stamp, _SHORTEST_STEP, stamp
+        self.drive.restart(stamp, load_motion(now.state))
+        self.drive.let_go(load_motion(now.state), m.command)
+        self.reference.hold(pose)
+        copy(m.refuge, pose)
+        self.settle()
+        fill(m.arbiter.fading, 0.0)
+        forgive(m.supervisor, 0.0)
+        m.arbiter.switched, m.running = False, m.engaged
+        if m.running:
+            note(m.journal, STARTED, stamp, 0.0, pose)
+
+    def settle(self) -> None:
+        """Start the governor, the observers and both laws from the present motion."""
+        m = self.memory
+        restart_governor(m.governor, m.estimate.pose, m.now.velocity)
+        copy(m.estimate.previous_velocity, m.now.velocity)
+        fill(m.now.disturbance, 0.0)
+        self.law.exchange.must_reset = self.baseline.exchange.must_reset = True
+
+    def absorb_jump(self, interval: float) -> None:
+        """Move the reference with an estimator's reset, so that the error does not see it."""
+        m, now, e = self.memory, self.memory.now, self.memory.estimate
+        surprise(e.measured_pose, e.measured_velocity, e.pose, now.velocity, interval, m.jump)
+        for axis in range(4):
+            m.jump[axis] *= m.axes[axis]
+        limits = m.supervisor.limits
+        if norm(load(m.jump, 0)) > limits.max_jump or abs(m.jump[YAW]) > limits.max_heading_jump:
+            self.reference.shift(m.jump)
+            for axis in range(4):
+                m.refuge[axis] += m.jump[axis]
+                m.governor.setpoint[POSE, axis] += m.jump[axis]
+                m.governor.setpoint[VELOCITY, axis] += (
+                    now.velocity[axis] - e.previous_velocity[axis]
+                )
+            copy(e.previous_velocity, now.velocity)
+            m.arbiter.switched = True
+            note(m.journal, Fault.JUMP.value, now.time, 0.0, m.jump)
+
+    def steer(self) -> None:
+        """Work out the situation, and let the supervisor judge it."""
+        m, now, pose = self.memory, self.memory.now, self.memory.estimate.pose
+        g, limits = m.governor.setpoint, m.supervisor.limits
+        if self.reference.progress(now.time, now.dt, m.supervisor.fence):
+            note(m.journal, FINISHED, now.time, 0.0, pose)
+        self.ask(now.time, m.asked)
+        govern(m.governor, m.asked, now.dt)
+        for axis in range(4):
+            if m.axes[axis] == 0:
+                pin(m.governor, axis, pose[axis])
+                self.reference.memory.held[axis] = m.refuge[axis] = pose[axis]
+        leash(
+            m.governor,
+            pose,
+            _LEASH * limits.max_error,
+            _LEASH * limits.max_heading_error,
+            now.error,
+        )
+
+        self.reference.evaluate(now.time, m.later)
+        judged_by_path = self.reference.is_following(now.time) or m.supervisor.mode == Mode.HOLD
+        self.drive.resist(load_motion(now.state), g, 0.0, m.estimate.resistance)
+        observe(m.estimate, now)
+        for axis in range(4):
+            m.target[axis] = (
+                m.later[POSE, axis] if judged_by_path and m.axes[axis] else g[POSE, axis]
+            )
+            now.error_rate[axis] = (g[VELOCITY, axis] - now.velocity[axis]) * m.axes[axis]
+            now.needed[axis] = g[ACCELERATION, axis] + m.estimate.resistance[axis]
+        for row in range(3):
+            copy(now.reference[row], g[row])
+        fault = inspect(m.supervisor, now, m.command, m.axes)
+        if fault != Fault.NONE:
+            self.trip(fault)
+
+    def ask(self, time: float, setpoint: Array) -> None:
+        m = self.memory
+        if m.supervisor.mode == Mode.HOLD:
+            rest_at(m.refuge, setpoint)
+        else:
+            self.reference.evaluate(time, setpoint)
+        for axis in range(4):
+            if m.axes[axis] == 0:
+                setpoint[POSE, axis] = m.governor.setpoint[POSE, axis]
+                setpoint[VELOCITY, axis] = setpoint[ACCELERATION, axis] = 0.0
+
+    def trip(self, fault: Fault) -> None:
+        m = self.memory
+        respond(m.supervisor, fault, self.authority() != Authority.SHADOW)
+        note(m.journal, fault.value, m.now.time, m.supervisor.value, m.estimate.pose)
+        m.arbiter.switched = True
+        if m.supervisor.mode == Mode.HOLD:
+            copy(m.refuge, m.estimate.pose)
+            rest_at(m.refuge, m.asked)
+            self.settle()
+            fill(m.now.error, 0.0)
+
+    def authority(self) -> int:
+        m = self.memory
+        return m.arbiter.authority if m.supervisor.mode == Mode.NORMAL else Authority.SHADOW.value
+
+    def actuate(self) -> None:
+        m, law, baseline = self.memory, self.law.exchange, self.baseline.exchange
+        motion, g = load_motion(m.now.state), m.governor.setpoint
+        if m.supervisor.mode == Mode.NORMAL:
+            self.brief(self.law, self.authority() != Authority.SHADOW, m.law_cut_short)
+            if not all_finite(law.demand):
+                self.trip(Fault.LAW_FAILED)
+            elif self.authority() != Authority.FULL:
+                self.drive.shape(motion, law.demand, g, m.shadow)
+        self.brief(self.baseline, self.authority() != Authority.FULL, False)
+        m.law_cut_short = choose(m.arbiter, self.authority(), law.demand, baseline.demand)
+        smooth(m.arbiter, m.command.achieved, m.now.dt)
+        self.drive.shape(motion, m.arbiter.demand, g, m.command)
+
+    def brief(self, seat: Seat, driving: bool, cut_short: bool) -> None:
+        """Hand a law the situation, with its own preview, and get its demand."""
+        m, exchange = self.memory, seat.exchange
+        exchange.now = m.now
+        now, motion = exchange.now, load_motion(m.now.state)
+        now.driving, now.saturated = driving, m.command.saturated or cut_short
+        self.ask(now.time + exchange.preview, m.later)
+        look_ahead(m.governor, m.asked, m.later, exchange.preview, now.ahead)
+        turn = now.ahead[POSE, YAW] - now.reference[POSE, YAW]
+        self.drive.resist(motion, now.ahead, turn, now.feedforward)
+        for axis in range(4):
+            now.feedforward[axis] += now.ahead[ACCELERATION, axis]
+        seat.consult()
+        for axis in range(4):
+            if m.axes[axis] == 0:
+                exchange.demand[axis] = 0.0
+            elif abs(exchange.demand[axis]) > 1e6:
+                exchange.demand[axis] = np.nan

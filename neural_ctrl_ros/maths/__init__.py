@@ -1,0 +1,1 @@
+"""Compilation, vectors, rotations, filters and small networks."""

@@ -1,0 +1,1 @@
+"""The reference governor, the supervisor and the authority of a law."""

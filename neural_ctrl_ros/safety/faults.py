@@ -1,0 +1,52 @@
+"""What the supervisor can find, and what it does about each."""
+
+from enum import IntEnum
+
+
+class Mode(IntEnum):
+    NORMAL = 0
+    FALLBACK = 1  # the baseline follows the reference
+    HOLD = 2  # the baseline keeps the pose at which the fault was found
+    STOP = 3  # the drive's safest command
+
+
+class Fault(IntEnum):
+    NONE = 0
+    NOT_FINITE = 1
+    REPEATED = 2
+    LATE = 3
+    GAP = 4
+    TIME_WENT_BACK = 5
+    JUMP = 6
+    STALE = 7
+    LAW_FAILED = 8
+    ERROR = 9
+    SATURATION = 10
+    OSCILLATION = 11
+    SPEED = 12
+    DEPTH = 13
+    FENCE = 14
+    TILT = 15
+
+
+_DROPPED = "the message is dropped, and feeds no watchdog"
+_LADDER = "fall back; if it goes on, hold; if it still goes on, stop"
+
+# The cause, which may quote one measured value, and the response.
+DESCRIPTIONS = {
+    Fault.NOT_FINITE: ("odometry has a value that is not a usable number", _DROPPED),
+    Fault.REPEATED: ("the odometry's stamp does not advance", _DROPPED),
+    Fault.LATE: ("odometry arrives {:.2f} s after its stamp: check the link and clocks", _DROPPED),
+    Fault.GAP: ("a gap in odometry", "ride through on prediction"),
+    Fault.TIME_WENT_BACK: ("time went back by {:.2f} s", "start afresh, holding the new pose"),
+    Fault.JUMP: ("the estimate jumped", "take it as a reset, and move the reference with it"),
+    Fault.STALE: ("no usable odometry for {:.2f} s", "stop; when it returns, hold the pose then"),
+    Fault.LAW_FAILED: ("the law failed", "fall back"),
+    Fault.ERROR: ("the tracking error stays at {:.1f} times its limit or more", _LADDER),
+    Fault.SATURATION: ("the actuators have been saturated for {:.1f} s", _LADDER),
+    Fault.OSCILLATION: ("the loop oscillates", _LADDER),
+    Fault.SPEED: ("the speed is {:.2f} m/s, past supervisor.max_speed", "hold"),
+    Fault.DEPTH: ("the vehicle is {:.2f} m below fence.max_depth", "hold"),
+    Fault.FENCE: ("the vehicle is {:.2f} m outside the fence", "hold"),
+    Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop"),
+}

@@ -1,0 +1,1 @@
+"""The in-memory log, and metrics on it."""

@@ -1,0 +1,1 @@
+"""Environment, sensors, scenarios and the closed-loop run."""

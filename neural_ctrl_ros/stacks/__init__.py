@@ -1,0 +1,1 @@
+"""Which nodes run with which parameters, for every way of starting them."""

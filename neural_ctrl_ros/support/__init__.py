@@ -1,0 +1,1 @@
+"""Errors, declared parameters and files: what every other package stands on."""

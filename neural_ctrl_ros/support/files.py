@@ -1,0 +1,102 @@
+"""Finding, reading and writing the files that users keep."""
+
+import os
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from neural_ctrl_ros.support.errors import InputError, unknown
+
+CONFIG = Path(__file__).parents[1] / "config"
+MAX_YAML_BYTES = 4_000_000
+MAX_YAML_VALUES = 500_000  # after aliases are expanded
+MAX_YAML_DEPTH = 16
+
+
+def shipped(folder: str) -> dict[str, Path]:
+    """The files in one folder of the package's `config`, by name."""
+    return {path.stem: path for path in sorted((CONFIG / folder).glob("*.yaml"))}
+
+
+def locate(name: str | Path, what: str, folder: str) -> Path:
+    """A shipped name, or the path of the user's own file."""
+    known = shipped(folder)
+    if str(name) in known:
+        return known[str(name)]
+    path = Path(name).expanduser()
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):
+        return path
+    raise unknown(what, str(name), known)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(content) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / 1e6:g} MB")
+    return content
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A file whose top level is a mapping."""
+    content = parse_yaml(read_bytes(path, MAX_YAML_BYTES), str(path))
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: should hold 'name: value' lines")
+    return content
+
+
+def parse_yaml(text: bytes | str, source: str) -> Any:
+    try:
+        _check_size(text)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{source}: {line}not valid YAML: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{source}: byte {error.position} is not text: save it as UTF-8") from None
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave either the old file or the whole new one, whatever happens on the way."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+        partial = Path(folder, path.name)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+
+class _Loader(yaml.CSafeLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = Counter(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+        for key, count in keys.items():
+            if count > 1:
+                raise ValueError(f"line {node.start_mark.line + 1} on: '{key}' is given twice")
+        return super().construct_mapping(node, deep)
+
+
+def _check_size(text: bytes | str) -> None:
+    values = 0
+    anchored: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            anchored[event.anchor] = MAX_YAML_VALUES  # an alias inside its own anchor never ends
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            anchored[anchor] = values - before
+        values += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_YAML_DEPTH:
+            raise ValueError(f"nested deeper than the limit of {MAX_YAML_DEPTH} levels")
+        if values > MAX_YAML_VALUES:
+            raise ValueError(f"more than the limit of {MAX_YAML_VALUES:,} values")

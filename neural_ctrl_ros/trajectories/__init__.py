@@ -1,0 +1,1 @@
+"""Paths, waypoints and the interpolation of a received trajectory."""

@@ -1,0 +1,1 @@
+"""Dynamics, thrusters, allocation and vehicle files."""

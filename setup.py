@@ -1,0 +1,53 @@
+"""Serves both `colcon build` (ament_python) and pip."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+PACKAGE = "neural_ctrl_ros"
+NODES = ("controller", "imaginary_world", "trajectory", "simulator", "recorder")
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    description="Neural adaptive controllers for underwater vehicles and quadrotors, for ROS 2",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={PACKAGE: ["py.typed", "config/*/*.*", "config/*/*/*.*", "reports/templates/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
+    ],
+    entry_points={
+        "console_scripts": [
+            f"neural-ctrl = {PACKAGE}.cli.main:main",
+            *(f"{node} = {PACKAGE}.nodes.{node}:main" for node in NODES),
+        ]
+    },
+    install_requires=[
+        "jinja2>=3.0",
+        "mcap>=1.1",
+        "numba>=0.60",
+        "numpy>=1.26",
+        "plotly>=6",
+        "psutil>=5.9",
+        "pydantic>=2.7",
+        "pyyaml>=5.4",
+        "rich>=13",
+        "rosbags>=0.10",
+        "scipy>=1.11",
+        "typer>=0.12",
+    ],
+    extras_require={
+        "standalone": [
+            "ros-jazzy-rclpy[fastrtps]==7.1.6",
+            "ros-jazzy-common-interfaces==5.3.6",
+            "ros-jazzy-lifecycle-msgs==2.0.3",
+        ],
+        "test": ["hypothesis", "pytest", "pytest-timeout", "pytest-xdist", "transforms3d"],
+        "lint": ["import-linter", "mypy", "ruff", "types-psutil", "types-PyYAML"],
+    },
+    zip_safe=False,
+)
