@@ -1,0 +1,1 @@
+"""Each paper on its own plant, with our figures beside the published ones."""
