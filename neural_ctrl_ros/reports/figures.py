@@ -80,7 +80,7 @@ def time_plot(
     rows = math.ceil(len(panels) / columns)
     height = rows * (panel_height + _GAP) - _GAP
     limit = min(POINTS_PER_LINE, POINTS_PER_FIGURE // sum(len(p.lines) for p in panels))
-    layout = _layout(height) | {"hovermode": "x", "meta": "time"}
+    layout: dict[str, Any] = _layout(height) | {"hovermode": "x", "meta": "time"}
     traces = []
     for index, panel in enumerate(panels):
         row, column = divmod(index, columns)
@@ -128,8 +128,8 @@ def time_plot(
 def path_plot(tracks: Sequence[Track], marks: Sequence[Mark] = (), *, in_3d: bool) -> Figure:
     """Paths to scale, in 3-D or from above."""
     axes = "xyz" if in_3d else "xy"
-    kind = {"type": "scatter3d" if in_3d else "scatter"}
-    traces = []
+    kind: dict[str, Any] = {"type": "scatter3d" if in_3d else "scatter"}
+    traces: list[dict[str, Any]] = []
     for track in tracks:
         points = track.points[peak_rows(track.points, POINTS_PER_FIGURE // (3 * len(tracks)))]
         style = {"color": track.colour, "dash": track.dash, "width": 4 if in_3d else 1.6}
@@ -166,7 +166,7 @@ def _scene(tracks: Sequence[Track], axes: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: axes[name] | style | {"range": ranges[i].tolist()} for i, name in enumerate(axes)},
         "aspectmode": "manual",
-        "aspectratio": dict(zip("xyz", (1.15 * size / size.max()).tolist(), strict=True)),
+        "aspectratio": dict(zip("xyz", (1.42 * size / np.linalg.norm(size)).tolist(), strict=True)),
         "camera": {"eye": {"x": 1.0, "y": -1.35, "z": 0.75}, "center": {"z": -0.17}},
     }
 

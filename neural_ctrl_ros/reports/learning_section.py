@@ -48,13 +48,11 @@ def _model_blocks(log: Log, timeline: Timeline) -> list[Block]:
             Line("learned model", times, learned, BLUE, mode="lines+markers"),
             Line("promoted", times[better > 0], learned[better > 0], GREEN, mode="markers"),
         ]
-        title = f"error of the velocity predicted over {judged[-1]['horizon_s']:g} s (m/s)"
+        horizon = judged[-1]["horizon_s"]
+        title = f"error of the velocity predicted {horizon:g} s ahead, on held-out data (m/s)"
         blocks.append(timeline.plot([Panel(title, lines, from_zero=True)], panel_height=170))
-    findings = next((r["findings"] for r in reversed(log.rounds) if r.get("findings")), None)
-    if isinstance(findings, dict):
-        blocks.append(Table(("the model found", "value"), list(findings.items())))
-    elif findings:
-        blocks.append(Table(("the model found",), [(finding,) for finding in findings]))
+    if findings := next((r["findings"] for r in reversed(log.rounds) if r["findings"]), None):
+        blocks.append(Table(("what the model found",), [(finding,) for finding in findings]))
     rows = [
         (timeline.when(r["time"]), r.get("nominal_error"), r.get("model_error"), r["status"])
         for r in log.rounds[-MAX_ROWS:]

@@ -9,6 +9,7 @@ from neural_ctrl_ros.logs import bag_writer
 from neural_ctrl_ros.logs.bag_reader import read_bag
 from neural_ctrl_ros.logs.bag_writer import BagWriter
 from neural_ctrl_ros.logs.topics import TOPICS
+from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -35,6 +36,8 @@ def sample(topic, time, x):
     pair = (geometry("Vector3", x, 5, 6), geometry("Vector3", 7, 8, 9))
     if topic == "reference":
         return header, pose
+    if topic == "cmd_attitude_thrust":
+        return header, turn, np.zeros(9), pair[0], np.zeros(9), pair[1], np.zeros(9)
     if topic.endswith("wrench"):
         return header, geometry("Wrench", *pair)
     twist = geometry("TwistWithCovariance", geometry("Twist", *pair), np.zeros(36))
@@ -67,11 +70,14 @@ def record(folder, messages, namespaces=("/sim",)):
 def test_each_topic_reaches_its_place_in_the_log(tmp_path, namespace, monkeypatch, caplog):
     monkeypatch.setattr(bag_writer, "FLUSHES_PER_FILE", 2)  # more than ten files
     fallback = Event(4.0, 40, "fallback", "too far")
+    update = Update(5.0, 6.0, 7.0, status="no better", nominal_error=0.2, model_error=0.1)
+    layout = STORE.types["std_msgs/msg/MultiArrayLayout"]([], 0)
     messages = [
         event(CONFIGURED),
         *steps(TIMES),
         *steps(TIMES, -1.0, ("ground_truth", "shadow/cmd_wrench")),
         event(fallback),
+        ("model", (layout, np.frombuffer(update.to_bytes(), np.uint8))),
         ("law_state", (json.dumps({"time": 3.0, "values": {"bias/x": 0.5}}),)),
     ]
     log = read_bag(record(tmp_path, messages, [namespace]))
@@ -84,7 +90,17 @@ def test_each_topic_reaches_its_place_in_the_log(tmp_path, namespace, monkeypatc
     for series in (log.odometry, log.commands, log.reference, log.truth, log.shadow):
         assert np.array_equal(series.times, TIMES)
     assert log.learned == [(3.0, {"bias/x": 0.5})]
+    assert log.rounds == [update.summary()]
     assert not caplog.text
+
+
+def test_a_quadrotor_is_commanded_by_attitude_and_thrust(tmp_path):
+    quadrotor = load_vehicle("x500")
+    data = {"controller": "pid", "vehicle": quadrotor.model_dump(mode="json")}
+    messages = steps(TIMES, topics=("odom", "cmd_wrench", "cmd_attitude_thrust", "reference"))
+    log = read_bag(record(tmp_path, [event(Event(0.0, 0, "configured", "", data)), *messages]))
+    expected = [0, 0, 9 * quadrotor.mass, 0, 0, 0, math.cos(0.25), 0, 0, math.sin(0.25), 6]
+    assert log.commands.values[0] == pytest.approx(expected)
 
 
 def test_a_bag_cut_anywhere_gives_its_intact_part_and_stays_as_it_is(tmp_path, caplog):
