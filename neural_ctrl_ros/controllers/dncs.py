@@ -68,7 +68,8 @@ class Dncs(NamedTuple):
         memory = self.memory
         for axis in range(4):
             memory.position[axis], memory.velocity[axis] = -now.error[axis], -now.error_rate[axis]
-            memory.weights[axis, 0] = memory.weights[axis, 1] = memory.weights[axis, 2] = 0.0
+            memory.weights[axis, 0] = now.disturbance[axis]
+            memory.weights[axis, 1] = memory.weights[axis, 2] = 0.0
             memory.input_gain[axis] = 1.0
 
     def step(self, now: Situation, demand: Array) -> None:

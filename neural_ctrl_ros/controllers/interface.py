@@ -55,7 +55,10 @@ class Law(Protocol):
     """
 
     def reset(self, now: Situation) -> None:
-        """Start afresh. Called before the first step of each engagement."""
+        """Start afresh: at each engagement, after a cleared fault, and after a jump in heading.
+
+        `now.disturbance` is the trim to start from; at an engagement it is zero.
+        """
 
     def step(self, now: Situation, demand: Array) -> None:
         """Write the four accelerations to ask of the actuators."""

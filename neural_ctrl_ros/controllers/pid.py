@@ -3,8 +3,8 @@
     a = feed-forward + kp ê + kd ė + ki ∫ê
 
 ê is the error through a complementary filter with ė, which removes position noise and adds no
-lag. The integral stops in saturation. While another law drives, it follows the disturbance
-estimate instead, so that it is ready to take over.
+lag. The integral stops in saturation, and grows at a bounded rate. While another law drives, it
+follows the disturbance estimate instead, so that it is ready to take over.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from neural_ctrl_ros.controllers.interface import Controller, Gains, Situation
 from neural_ctrl_ros.maths.filters import complement
 from neural_ctrl_ros.maths.kernels import component, kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
-from neural_ctrl_ros.maths.vectors import clip, copy, fill
+from neural_ctrl_ros.maths.vectors import clip
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.motion import YAW
 
@@ -32,11 +32,14 @@ class PdAxis(Settings):
 
 class PidAxis(PdAxis):
     ki: float = parameter(3.0, "integral gain", "1/s³", (0, 1000), tune=(0.2, 100))
+    max_integrated: float = parameter(
+        0.15, "error beyond which the integral grows no faster", "m, rad", (0.001, 100)
+    )
 
 
 class PidGains(Gains):
     position: PidAxis = PidAxis()
-    heading: PidAxis = PidAxis(kp=8.0, kd=4.0, ki=6.0, max_trim=15.0)
+    heading: PidAxis = PidAxis(kp=8.0, kd=4.0, ki=6.0, max_trim=15.0, max_integrated=0.4)
 
 
 class PdMemory(Record):
@@ -46,8 +49,8 @@ class PdMemory(Record):
 
 @kernel
 def restart_pd(memory: PdMemory, now: Situation) -> None:
-    copy(memory.error, now.error)
-    fill(memory.trim, 0.0)
+    for axis in range(4):
+        memory.error[axis], memory.trim[axis] = now.error[axis], -now.disturbance[axis]
 
 
 @kernel
@@ -72,13 +75,17 @@ class Pid(NamedTuple):
         for axis in range(4):
             gains = self.gains.heading if axis == YAW else self.gains.position
             pd = pd_demand(gains, memory, now, axis)
-            growth = gains.ki * memory.error[axis] * now.dt
+            error = memory.error[axis]
             if not now.driving:
                 memory.trim[axis] = -now.disturbance[axis]
-            elif not now.saturated or growth * memory.trim[axis] < 0:
-                memory.trim[axis] += growth
+            elif error * memory.trim[axis] < 0:
+                memory.trim[axis] += gains.ki * error * now.dt
+            elif not now.saturated:
+                memory.trim[axis] += gains.ki * clip(error, gains.max_integrated) * now.dt
             memory.trim[axis] = clip(memory.trim[axis], gains.max_trim)
             demand[axis] = pd + memory.trim[axis]
 
 
-CONTROLLER = Controller("pid", "PID with model feed-forward", ("marine",), PidGains, Pid)
+CONTROLLER = Controller(
+    "pid", "PID with model feed-forward", ("marine", "multirotor"), PidGains, Pid
+)

@@ -46,7 +46,7 @@ class PidDob(NamedTuple):
 CONTROLLER = Controller(
     "pid_dob",
     "PD with model feed-forward and a disturbance observer",
-    ("marine",),
+    ("marine", "multirotor"),
     DobGains,
     PidDob,
 )

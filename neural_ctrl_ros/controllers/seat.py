@@ -9,6 +9,7 @@ import numpy as np
 from neural_ctrl_ros.controllers.interface import Controller, Gains, Law, Situation
 from neural_ctrl_ros.maths.kernels import INTERPRETED, CFunction, c_function, component
 from neural_ctrl_ros.maths.records import Array4, Record, address_of, as_record, assign
+from neural_ctrl_ros.maths.vectors import fill
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 
@@ -19,6 +20,7 @@ class Exchange(Record):
     demand: Array4
     preview: float
     must_reset: bool
+    answered: bool
 
 
 @component
@@ -28,7 +30,10 @@ class Seat(NamedTuple):
     addresses: tuple[int, int, int]
 
     def consult(self) -> None:
+        self.exchange.answered = False
         self.function(self.addresses[0], self.addresses[1], self.addresses[2])
+        if not self.exchange.answered:  # an exception cannot come back through the pointer
+            fill(self.exchange.demand, np.nan)
 
 
 def run_law(law: Law, exchange: Exchange) -> None:
@@ -36,14 +41,15 @@ def run_law(law: Law, exchange: Exchange) -> None:
         law.reset(exchange.now)
         exchange.must_reset = False
     law.step(exchange.now, exchange.demand)
+    exchange.answered = True
 
 
 class SeatedLaw:
-    """Owns a law and its seat. A law that fails leaves NaN as its demand, and `failure` set."""
+    """Owns a law and its seat. A law that fails leaves NaN as its demand."""
 
     def __init__(self, controller: Controller, gains: Gains, vehicle: Vehicle) -> None:
-        self.failure = "its demand is not finite"
         self.time_limit = 1.0
+        self._failure: str | BaseException = ""
         self._vehicle = vehicle
         self._worker: _Worker | None = None
         exchange, cls = Exchange(), controller.law
@@ -74,6 +80,14 @@ class SeatedLaw:
         """Call one of the methods that a law need not have."""
         return getattr(self.law, method)(*arguments) if hasattr(self.law, method) else None
 
+    def failure(self) -> str:
+        """Why the demand is NaN. Raises the Ctrl-C that came while waiting for the law."""
+        failure, self._failure = self._failure, ""
+        if isinstance(failure, BaseException):
+            raise failure
+        answered = self.seat.exchange.answered
+        return failure or ("its demand is not finite" if answered else "it raised an exception")
+
     def close(self) -> None:
         if self._worker is not None:
             self._worker.close()
@@ -81,12 +95,15 @@ class SeatedLaw:
     def _run_in_python(self, *_: int) -> None:
         assert self._worker is not None
         exchange = self.seat.exchange
-        result = self._worker.run(exchange, self.time_limit)
+        try:
+            result = self._worker.run(exchange, self.time_limit)
+        except (KeyboardInterrupt, SystemExit) as interrupt:
+            self._failure = interrupt
+            return
         if isinstance(result, str):
-            self.failure, exchange.demand[:] = result, np.nan
+            self._failure = result
         else:
-            self.failure = "its demand is not finite"
-            exchange.demand, exchange.must_reset = result.demand, False
+            exchange.demand, exchange.must_reset, exchange.answered = result.demand, False, True
 
 
 class _Worker:
@@ -110,8 +127,9 @@ class _Worker:
 
     def _serve(self, law: Law) -> None:
         for exchange, answer in iter(self._requests.get, None):
+            exchange.demand[:] = np.nan  # a law that writes nothing must not repeat itself
             try:
                 run_law(law, exchange)
                 answer.put(exchange)
-            except Exception as error:  # the user's code may raise anything
+            except (Exception, SystemExit) as error:  # the user's code may raise anything
                 answer.put(f"it raised {error!r}")

@@ -1,42 +1,34 @@
 """The control loop as Python sees it: the compiled step, and all that happens between steps."""
 
 import math
-from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from zlib import crc32
-
-import numpy as np
 
 from neural_ctrl_ros.controllers import pid
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
 from neural_ctrl_ros.controllers.seat import SeatedLaw
+from neural_ctrl_ros.loop.guidance import LoopGuidance
 from neural_ctrl_ros.loop.journal import FINISHED, RECOVERED, STARTED, drain
-from neural_ctrl_ros.loop.reference import make_reference, splice
 from neural_ctrl_ros.loop.settings import change_settings, gains_in, resolve_settings
-from neural_ctrl_ros.loop.step import COMMANDED, NOTED, Loop, LoopMemory
+from neural_ctrl_ros.loop.step import COMMANDED, NOTED, Loop
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.maths.records import Array, assign
-from neural_ctrl_ros.maths.vectors import Vec3, clip, shortened
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.authority import Authority
-from neural_ctrl_ros.safety.faults import DESCRIPTIONS, Fault, Mode
-from neural_ctrl_ros.safety.supervisor import tolerate_position
-from neural_ctrl_ros.signals.log import Event
+from neural_ctrl_ros.safety.faults import Fault, Mode
+from neural_ctrl_ros.safety.supervisor import forgive, respond, tolerate_position
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import flatten
-from neural_ctrl_ros.trajectories.fence import check_inside
-from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
-from neural_ctrl_ros.vehicles.motion import AXES, POSE, VELOCITY, YAW, load_motion, state_at
+from neural_ctrl_ros.vehicles.motion import AXES, load_motion, state_at
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-_FURTHEST_START = 3600.0  # s; a trajectory that starts later than this is on another clock
-_FURTHEST_GOAL = 10_000.0  # m
+_WARM_UP_TIME = 60.0  # s that a plain Python law may take for its very first steps
+_CLEARING_GRACE = 1.0  # s
 
 
-class ControlLoop:
+class ControlLoop(LoopGuidance):
     """A law behind the wrapper, for one vehicle. Building it compiles it.
 
     After a `step` or `wait` that returns true, `command` and `thrusts` hold the result.
@@ -50,14 +42,13 @@ class ControlLoop:
         parameters: Mapping[str, Any] = {},
         gains_file: str = "",
     ) -> None:
-        self.vehicle = vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle)
-        self.controller = controller_for(controller, self.vehicle)
-        self.settings = resolve_settings(self.vehicle, self.controller, gains_file, parameters)
-        self.events: deque[Event] = deque(maxlen=100_000)
-        self.cause = ""
+        vehicle = vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle)
+        self.controller = controller_for(controller, vehicle)
+        super().__init__(
+            vehicle, resolve_settings(vehicle, self.controller, gains_file, parameters)
+        )
         self.next_due = math.inf
         self._update: Update | None = None
-        self._early: tuple[Trajectory, float | None] | None = None
 
         gains = gains_in(self.settings, self.controller)
         try:
@@ -65,9 +56,9 @@ class ControlLoop:
         except Exception as error:  # a user's law may raise anything, or fail to compile
             raise InputError(f"controller '{controller}' cannot be built: {error}") from error
         self._baseline = SeatedLaw(pid.CONTROLLER, self.settings.baseline, self.vehicle)
-        self.memory = memory = LoopMemory(engaged=True)
+        memory = self.memory
         self.kernel = Loop(
-            self.vehicle.drive(), make_reference(), self._law.seat, self._baseline.seat, memory
+            self.vehicle.drive(), self._reference, self._law.seat, self._baseline.seat, memory
         )
         self._tick = bound(Loop.tick, self.kernel, 0.0, True, 0.0)
         self._odometry = memory.odometry
@@ -93,9 +84,9 @@ class ControlLoop:
         memory.heard = memory.running = memory.supervisor.law_dismissed = False
         memory.supervisor.mode, memory.supervisor.allowed_outside = Mode.NORMAL, 0.0
         memory.trouble, memory.estimate.period, memory.journal.count = Fault.NONE, 0.1, 0
-        self.cause, self._early = "", None
-        self.kernel.reference.hold(memory.estimate.pose)
-        self.kernel.drive.let_go(load_motion(memory.now.state), memory.command)
+        memory.noted_at[:] = -math.inf
+        self._early, self._update, self.next_due = None, None, math.inf
+        self._let_go()
 
     def engage(self, engaged: bool) -> None:
         """While not engaged, the command is neutral and the reference follows the vehicle."""
@@ -103,94 +94,43 @@ class ControlLoop:
         if engaged != memory.engaged:
             memory.engaged, memory.running, self._early = engaged, False, None
             supervisor.mode = Mode.FALLBACK if supervisor.law_dismissed else Mode.NORMAL
+            self._let_go()
             self.record("engaged" if engaged else "disengaged", "")
 
     def clear(self) -> str:
-        """Give control back to the law, holding the present pose. Returns what was cleared."""
-        memory, supervisor, cause = self.memory, self.memory.supervisor, self.cause
+        """Give control back to the law. A hold or a stop has dropped the reference for good.
+
+        Returns what was cleared.
+        """
+        memory, supervisor = self.memory, self.memory.supervisor
         if supervisor.mode == Mode.NORMAL:
             return ""
         if supervisor.mode == Mode.STOP:
             memory.running = False
         elif supervisor.mode == Mode.HOLD:
-            self.kernel.reference.hold(memory.refuge)
+            self._reference.hold(memory.refuge)
         tolerate_position(supervisor, memory.now.state, memory.axes)
-        supervisor.mode, supervisor.law_dismissed, self.cause = Mode.NORMAL, False, ""
+        forgive(supervisor, _CLEARING_GRACE)
+        supervisor.mode, supervisor.law_dismissed = Mode.NORMAL, False
         self.kernel.law.exchange.must_reset = memory.arbiter.switched = True
-        self.record("cleared", cause)
-        return cause
+        self.record("cleared", self._latched_cause)
+        return self._latched_cause
 
     def set_parameters(self, changes: Mapping[str, Any]) -> None:
-        self.settings = change_settings(self.settings, self.vehicle, changes)
-        self._apply_settings()
+        before, self.settings = self.settings, change_settings(self.settings, self.vehicle, changes)
+        try:
+            self._apply_settings()
+        except Exception as error:  # a law's `prepare` may raise anything
+            self.settings = before
+            self._apply_settings()
+            raise InputError(f"controller '{self.controller.name}' refuses: {error}") from error
         self.record(
             "parameters", ", ".join(f"{k} = {v}" for k, v in changes.items()), changes=dict(changes)
         )
 
-    def follow(self, trajectory: Trajectory, start: float | None = None) -> None:
-        """Take over from the present reference at the time `start`, or now."""
-        self._check_open()
-        check_inside(self.settings.fence, trajectory.times, self._masked(trajectory.poses))
-        if not self.memory.heard:
-            self._early = (trajectory, start)
-            return
-        now = self.time
-        start = now if start is None else start
-        end = start + trajectory.duration
-        if start > now + _FURTHEST_START or (end < now - 1 and len(trajectory.knots) > 1):
-            raise InputError(
-                f"its stamp is {start - now:+.0f} s from the odometry's: use one clock"
-            )
-        distance = np.nanmax(np.abs(self._masked(trajectory.poses[:1] - self.pose)), initial=0)
-        if distance > _FURTHEST_GOAL:
-            raise InputError(
-                f"it starts {distance:.0f} m away; the limit is {_FURTHEST_GOAL:.0f} m"
-            )
-        splice(self.kernel.reference, now, start, trajectory.knots)
-        count, checksum = len(trajectory.knots), crc32(trajectory.knots.tobytes())
-        if count == 1:
-            self.record("goal", "", start=start, knot=trajectory.knots[0].tolist())
-        else:
-            message = f"{count} points over {trajectory.duration:.1f} s"
-            self.record("trajectory", message, start=start, crc32=checksum)
-
-    def go_to(self, pose: Sequence[float] | Array) -> None:
-        """Approach x, y, z and yaw at the governor's pace, and stay there."""
-        self.follow(Trajectory.from_points([0.0], [pose]))
-
-    def brake(self) -> None:
-        """Drop the reference, and hold the pose at which the vehicle comes to rest."""
-        self._early = None
-        if self.memory.running and self.mode < Mode.HOLD:
-            g, approach = self.memory.governor.setpoint, self.settings.governor
-            speed = np.linalg.norm(g[VELOCITY, :3])
-            self.kernel.reference.hold(
-                g[POSE] + g[VELOCITY] * max(speed / approach.acceleration, 0.5) / 2
-            )
-            self.record("brake", "")
-
-    def nudge(self, velocity: Sequence[float], in_world: bool = False) -> None:
-        """Move the held pose: forward, left, up and yaw rate, for `nudge_time` seconds."""
-        self._check_open()
-        if not all(map(math.isfinite, velocity)):
-            raise InputError("it has a value that is not finite")
-        reference, limits = self.kernel.reference.memory, self.vehicle.limits
-        if not self.memory.heard or not (any(velocity) or reference.nudge_until > self.time):
-            return
-        if reference.count:
-            raise InputError("a trajectory is running: abort it first")
-        forward, left, up = shortened(Vec3(*velocity[:3]), limits.speed)
-        c, s = (1.0, 0.0) if in_world else (math.cos(self.pose[YAW]), math.sin(self.pose[YAW]))
-        rate = clip(velocity[YAW], limits.yaw_rate)
-        reference.nudge = (c * forward - s * left, s * forward + c * left, up, rate)
-        reference.nudge_until = self.time + self.settings.nudge_time if any(velocity) else -math.inf
-        # From where the vehicle is being led, so that letting go of the stick stops it.
-        reference.held = self.memory.governor.setpoint[POSE]
-        self.record("nudge", "", velocity=reference.nudge.tolist())
-
     def offer(self, update: Update) -> None:
-        """Take a result of the imaginary world. It reaches the law at the first step from `due` on."""
-        if update.model is not None:
+        """Take a result of the imaginary world. The law gets it at the first step from `due` on."""
+        if update.promoted:
             self._update, self.next_due = update, update.due
 
     def hand_over(self) -> None:
@@ -206,12 +146,6 @@ class ControlLoop:
 
     def close(self) -> None:
         self._law.close()
-
-    def record(self, kind: str, message: str, time: float | None = None, **data: Any) -> None:
-        """Add an event. Without a `time` of its own, the next step is the first that it affects."""
-        steps = int(self.memory.steps)
-        when, step = (self.time, steps) if time is None else (time, max(steps - 1, 0))
-        self.events.append(Event(when, step, kind, message, data))
 
     def record_configuration(self) -> None:
         self.record(
@@ -231,23 +165,14 @@ class ControlLoop:
             elif code in (FINISHED, RECOVERED):
                 self.record("finished" if code == FINISHED else "recovered", "", time)
             else:
-                self._record_fault(Fault(code), time, value, pose)
-
-    @property
-    def time(self) -> float:
-        return float(self.memory.now.time)
-
-    @property
-    def pose(self) -> Array:
-        return self.memory.estimate.pose
-
-    @property
-    def mode(self) -> Mode:
-        stale = self.memory.trouble == Fault.STALE
-        return Mode.STOP if stale else Mode(int(self.memory.supervisor.mode))
+                detail = self._law.failure() if code == Fault.LAW_FAILED else ""
+                self._record_fault(Fault(code), time, value, pose, detail)
+                if code == Fault.STALE and self._early and not self.memory.running:
+                    self._early = None
+                    self.record("refused", f"trajectory: {self.cause}")
 
     def _run(self, time: float, arrived: bool, age: float) -> bool:
-        if time >= self.next_due:
+        if self.next_due <= time < math.inf:
             self.hand_over()
         result = self._tick(time, arrived, age)
         if result & NOTED:
@@ -271,7 +196,7 @@ class ControlLoop:
 
     def _warm_up(self) -> None:
         """Run every path once, so that the first real step is as fast as any other."""
-        limit, self._law.time_limit = self._law.time_limit, 60.0
+        limit, self._law.time_limit = self._law.time_limit, _WARM_UP_TIME
         self.reset()
         fence = self.settings.fence
         centre = (
@@ -285,46 +210,18 @@ class ControlLoop:
         self.events.clear()
         self._law.time_limit, self.memory.steps, self.memory.now.time = limit, 0, 0.0
 
-    def _check_open(self) -> None:
-        if not self.memory.engaged:
-            raise InputError("the vehicle is not engaged")
-        if self.mode >= Mode.HOLD:
-            raise InputError(f"the supervisor is in {self.mode.name.lower()}: {self.cause}")
-        if self.memory.heard and not self.memory.running:
-            self.memory.heard = False  # the next odometry starts afresh; keep this until then
-
-    def _masked(self, poses: Array) -> Array:
-        return np.where(self.memory.axes[:3] > 0, poses[:, :3], np.nan)
-
-    def _follow_early(self) -> None:
-        if self._early is not None:
-            early, self._early = self._early, None
-            try:
-                self.follow(*early)
-            except InputError as error:
-                self.record("refused", f"trajectory: {error}")
+    def _let_go(self) -> None:
+        memory = self.memory
+        self._reference.hold(memory.estimate.pose)
+        self.kernel.drive.let_go(load_motion(memory.now.state), memory.command)
+        self.shadow[:] = self.command
 
     def _call_law(self, method: str, *arguments: Any) -> Any:
         try:
             return self._law.optional(method, *arguments)
         except Exception as error:  # the user's code may raise anything
-            if self.mode == Mode.NORMAL:
-                supervisor, self._law.failure = self.memory.supervisor, f"{method} raised {error!r}"
-                supervisor.mode, supervisor.law_dismissed = Mode.FALLBACK, True
+            if self.memory.supervisor.mode == Mode.NORMAL:
+                respond(self.memory.supervisor, Fault.LAW_FAILED, True)
                 self.memory.arbiter.switched = True
-                self._record_fault(Fault.LAW_FAILED, self.time, 0.0, self.pose.tolist())
+                self._record_fault(Fault.LAW_FAILED, self.time, 0, [], f"{method} raised {error!r}")
             return None
-
-    def _record_fault(self, fault: Fault, time: float, value: float, pose: list[float]) -> None:
-        cause, response = DESCRIPTIONS[fault]
-        cause = cause.format(value) + (
-            f": {self._law.failure}" if fault == Fault.LAW_FAILED else ""
-        )
-        name = fault.name.lower()
-        if fault < Fault.STALE:
-            self.record("odometry", f"{cause}; {response}", time, fault=name, pose=pose)
-        else:
-            if fault != Fault.STALE or self.memory.supervisor.mode == Mode.NORMAL:
-                self.cause = cause
-            mode = Mode.STOP if fault == Fault.STALE else self.mode
-            self.record(mode.name.lower(), cause, time, fault=name)

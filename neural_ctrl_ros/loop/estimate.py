@@ -3,9 +3,9 @@
 from neural_ctrl_ros.controllers.interface import Situation
 from neural_ctrl_ros.maths.filters import blend
 from neural_ctrl_ros.maths.kernels import kernel
-from neural_ctrl_ros.maths.records import Array4, Record
-from neural_ctrl_ros.maths.rotations import compose, from_yaw, unrotate
-from neural_ctrl_ros.maths.vectors import UP, copy, load
+from neural_ctrl_ros.maths.records import Array, Array4, Record
+from neural_ctrl_ros.maths.rotations import compose, from_yaw, unrotate, wrap
+from neural_ctrl_ros.maths.vectors import UP, copy, dot, load, norm
 from neural_ctrl_ros.vehicles.motion import YAW, Motion, load_motion, on_axes, store_motion
 
 _DISTURBANCE_BANDWIDTH = 2.0  # rad/s
@@ -29,13 +29,24 @@ def take(estimate: Estimate, now: Situation, motion: Motion) -> None:
 
 
 @kernel
-def remember(estimate: Estimate, now: Situation, stamp: float) -> None:
+def remember(estimate: Estimate, now: Situation, stamp: float, max_period: float) -> None:
     interval = stamp - estimate.stamp
     if interval > 0:  # one long gap must not pass for a slower sensor
-        estimate.period += 0.1 * (min(interval, 2 * estimate.period) - estimate.period)
+        estimate.period += 0.1 * (min(interval, 2 * estimate.period, max_period) - estimate.period)
     estimate.stamp = stamp
     copy(estimate.measured_pose, estimate.pose)
     copy(estimate.measured_velocity, now.velocity)
+
+
+@kernel
+def is_jump(estimate: Estimate, jump: Array, distance: float, angle: float) -> bool:
+    """Whether the unexplained `jump` is a reset. The pose must show it: a wild velocity is none."""
+    moved = load(estimate.pose, 0) - load(estimate.measured_pose, 0)
+    turned = wrap(estimate.pose[YAW] - estimate.measured_pose[YAW])
+    shift = load(jump, 0)
+    if norm(shift) > distance and dot(moved, shift) > norm(shift) * distance / 2:
+        return True
+    return bool(abs(jump[YAW]) > angle and abs(turned) > angle / 2)
 
 
 @kernel

@@ -1,19 +1,22 @@
 """What the vehicle is asked to do: follow knots, or hold a pose that a joystick may nudge."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array, Array4, Record
-from neural_ctrl_ros.maths.vectors import copy
-from neural_ctrl_ros.trajectories.fence import Fence, fence_bounds
+from neural_ctrl_ros.maths.vectors import clip, copy
+from neural_ctrl_ros.safety.governor import Governor, resting_pose
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.trajectories.fence import MARGIN, Fence, fence_bounds
 from neural_ctrl_ros.trajectories.interpolation import KNOT_SIZE, interpolate, rest_at
 from neural_ctrl_ros.trajectories.trajectory import MAX_POINTS
-from neural_ctrl_ros.vehicles.motion import VELOCITY, YAW
+from neural_ctrl_ros.vehicles.motion import VELOCITY
 
-_CAPACITY = 2 * MAX_POINTS + 4  # a trajectory, and what is left of the one that it replaces
-_STREAM_TIME = 0.25  # s for which a lone point's velocity is believed
+_CAPACITY = 2 * MAX_POINTS + 100  # a trajectory, and what is left of the one that it replaces
+_STREAM_TIME = 0.25  # s for which a point's velocity is believed where there is no other point
 
 
 class ReferenceMemory(Record):
@@ -39,17 +42,21 @@ class Reference(NamedTuple):
             if time < self.memory.nudge_until:
                 copy(setpoint[VELOCITY], self.memory.nudge)
 
-    def progress(self, time: float, dt: float, fence: Fence) -> bool:
+    def progress(self, time: float, dt: float, governor: Governor, fence: Fence) -> bool:
         """Move on to `time`, and return whether a trajectory has just ended."""
         memory = self.memory
         if time < memory.nudge_until:
-            for axis in range(4):
-                moved = memory.held[axis] + memory.nudge[axis] * dt
+            for axis in range(3):
                 low, high = fence_bounds(fence, axis)
-                if axis == YAW or (moved < high if memory.nudge[axis] > 0 else moved > low):
-                    memory.held[axis] = moved
-                else:
-                    memory.nudge[axis] = 0.0
+                here, speed = memory.held[axis], memory.nudge[axis]
+                room = max((high - here if speed > 0 else here - low) - MARGIN, 0.0)
+                fastest = min(room / 2, math.sqrt(room * governor.approach.acceleration / 2))
+                memory.nudge[axis] = clip(speed, fastest)
+            for axis in range(4):
+                memory.held[axis] += memory.nudge[axis] * dt
+        elif memory.nudge_until > -np.inf:  # the stick was let go: stop, and do not come back
+            resting_pose(governor, fence, memory.held)
+            memory.nudge_until = -np.inf
         if memory.count == 0 or time < self.knots[memory.count - 1, 0]:
             return False
         self.hold(self.knots[memory.count - 1, 1:5])
@@ -74,23 +81,36 @@ def splice(reference: Reference, now: float, start: float, knots: Array) -> None
     """Follow `knots`, timed from `start`. Until then the present trajectory goes on."""
     new = knots.copy()
     new[:, 0] += start
-    if len(new) == 1 and new[0, 5:].any():
-        _, pose, velocity, acceleration = np.split(new[0], [1, 5, 9])
-        h = _STREAM_TIME
-        moved = pose + h * (velocity + h / 2 * acceleration), velocity + h * acceleration
-        new = np.vstack([new, np.hstack([new[0, 0] + h, *moved, acceleration])])
-    waiting = np.hstack([start, new[0, 1:5], np.zeros(8)])
-    parts = [waiting, np.hstack([new[0, 0], waiting[1:]]), new] if new[0, 0] > start else [new]
+    first, parts = new[0], [new]
+    if len(new) == 1 and first[5:].any():  # if the stream stops, come back to its last point
+        parts += [_carried(first, _STREAM_TIME), _at_rest(first, first[0] + _STREAM_TIME)]
+    if first[0] > start + _STREAM_TIME:
+        parts = [_at_rest(first, start), _at_rest(first, first[0]), *parts]
+    elif first[0] > start:
+        parts = [_carried(first, start - first[0]), *parts]
 
     old = reference.knots[: reference.memory.count]
     if len(old) and old[0, 0] < start and now < start:
         cut = np.empty((3, 4))
         interpolate(old, len(old), start, cut)
-        first, last = np.searchsorted(old[:, 0], [now, start])
-        kept = old[max(first - 1, 0) : last][:MAX_POINTS]
-        if last == len(old):  # it ends before the new one starts, and rests in between
-            kept = np.vstack([kept, np.hstack([kept[-1, 0], cut.ravel()])])
-        parts = [kept, np.hstack([start, cut.ravel()]), *parts]
+        low, high = np.searchsorted(old[:, 0], [now, start])
+        kept = [old[max(low - 1, 0) : high]]
+        if high == len(old):  # it ends before the new one starts, and rests in between
+            kept.append(_at_rest(old[-1], old[-1, 0]))
+        parts = [*kept, np.hstack([start, cut.ravel()]), *parts]
     rows = np.vstack(parts)
+    if len(rows) > _CAPACITY:
+        raise InputError(f"more than {2 * MAX_POINTS:,} points would be waiting: send it later")
     reference.knots[: len(rows)] = rows
     reference.memory.count, reference.memory.nudge_until = len(rows), -np.inf
+
+
+def _at_rest(knot: Array, time: float) -> Array:
+    return np.hstack([time, knot[1:5], np.zeros(8)])
+
+
+def _carried(knot: Array, h: float) -> Array:
+    """`knot` after `h` seconds at its own acceleration."""
+    pose, velocity, acceleration = knot[1:5], knot[5:9], knot[9:]
+    moved = pose + h * (velocity + h / 2 * acceleration)
+    return np.hstack([knot[0] + h, moved, velocity + h * acceleration, acceleration])

@@ -51,21 +51,19 @@ class GainsFile(Settings):
 def resolve_settings(
     vehicle: Vehicle, controller: Controller, gains_file: str = "", changes: Mapping[str, Any] = {}
 ) -> LoopSettings:
-    """Declared defaults, then the vehicle's, then the gains file, then `changes`."""
-    settings = changed(
-        _joined(controller.gains)(), vehicle.parameters, f"{vehicle.name}: parameters"
-    )
+    """Declared defaults, shipped gains, the vehicle file's, the gains file, then `changes`."""
+    settings = _joined(controller.gains)()
     defaults = shipped(f"gains/{vehicle.gains}") if vehicle.gains else {}
     if vehicle.gains and not defaults:
         raise InputError(f"{vehicle.name}: gains is '{vehicle.gains}': name a shipped vehicle")
-    for file, name, prefix in (
-        (defaults.get("pid"), "pid", "baseline"),
-        (defaults.get(controller.name), controller.name, ""),
-        (gains_file and Path(gains_file).expanduser(), controller.name, ""),
-    ):
-        if file:
-            gains = _read_gains(file, name)
-            settings = changed(settings, {prefix: gains} if prefix else gains, str(file))
+    if file := defaults.get("pid"):
+        settings = changed(settings, {"baseline": _read_gains(file, "pid")}, str(file))
+    if file := defaults.get(controller.name):
+        settings = changed(settings, _read_gains(file, controller.name), str(file))
+    settings = changed(settings, vehicle.parameters, f"{vehicle.name}: parameters")
+    if gains_file:
+        file = Path(gains_file).expanduser()
+        settings = changed(settings, _read_gains(file, controller.name), str(file))
     return change_settings(settings, vehicle, changes)
 
 
@@ -91,7 +89,7 @@ def gains_in(settings: LoopSettings, controller: Controller) -> Gains:
 def _joined(gains: type[Gains]) -> type[LoopSettings]:
     if clashes := sorted(gains.model_fields.keys() & LoopSettings.model_fields.keys()):
         raise InputError(f"{gains.__name__}: the wrapper has a parameter '{clashes[0]}': rename it")
-    return create_model(f"Loop{gains.__name__}", __base__=(gains, LoopSettings))  # type: ignore[return-value]
+    return create_model(f"Loop{gains.__name__}", __base__=(gains, LoopSettings))  # type: ignore[return-value, arg-type]
 
 
 def _read_gains(path: Path, controller: str) -> dict[str, Any]:

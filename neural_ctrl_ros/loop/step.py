@@ -6,12 +6,13 @@ import numpy as np
 
 from neural_ctrl_ros.controllers.interface import Situation
 from neural_ctrl_ros.controllers.seat import Seat
-from neural_ctrl_ros.loop.estimate import Estimate, observe, predict, remember, take
+from neural_ctrl_ros.loop.estimate import Estimate, is_jump, observe, predict, remember, take
 from neural_ctrl_ros.loop.journal import FINISHED, RECOVERED, STARTED, Journal, note
 from neural_ctrl_ros.loop.reference import Reference
 from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array, Array4, Record
-from neural_ctrl_ros.maths.vectors import all_finite, copy, fill, load, norm
+from neural_ctrl_ros.maths.rotations import from_yaw, rotate
+from neural_ctrl_ros.maths.vectors import all_finite, copy, fill, load, norm, store, times
 from neural_ctrl_ros.safety.authority import Arbiter, Authority, choose, smooth
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.safety.governor import (
@@ -22,7 +23,7 @@ from neural_ctrl_ros.safety.governor import (
     pin,
     restart_governor,
 )
-from neural_ctrl_ros.safety.screening import is_usable, read_motion, surprise
+from neural_ctrl_ros.safety.screening import blank_horizontal, is_usable, read_motion, surprise
 from neural_ctrl_ros.safety.supervisor import Supervisor, forgive, inspect, respond
 from neural_ctrl_ros.trajectories.interpolation import rest_at
 from neural_ctrl_ros.vehicles.drive import Command, Drive
@@ -40,6 +41,8 @@ COMMANDED, NOTED = 1, 2  # the bits of a step's result
 _SHORTEST_STEP = 1e-4  # s
 _REORDERING = 0.5  # s; a stamp further back than this is a new timeline
 _JITTER = 0.03  # s of lateness that is no gap yet
+_QUIET = 2.0  # s before another dropped message of the same kind is noted
+_IMPOSSIBLE = 4.0  # times supervisor.max_speed
 _LEASH = 1.25  # times the supervisor's error limits
 
 
@@ -59,6 +62,7 @@ class LoopMemory(Record):
     later: Setpoint
     refuge: Array4  # the pose kept in the hold mode
     jump: Array4
+    noted_at: Array4  # for each fault that drops a message
     steps: int
     trouble: int  # the fault of the odometry that is going on, if any
     heard: bool
@@ -87,6 +91,7 @@ class Loop(NamedTuple):
                 self.actuate()
             else:
                 self.drive.let_go(load_motion(m.now.state), m.command)
+                copy(m.shadow.values, m.command.values)
                 self.reference.evaluate(m.now.time, m.asked)
                 copy(m.target, m.asked[POSE] if m.running else m.estimate.pose)
             self.drive.commit(m.now.time, m.now.dt, load_motion(m.now.state), m.command)
@@ -96,16 +101,18 @@ class Loop(NamedTuple):
     def measure(self, stamp: float, age: float) -> bool:
         m, now, estimate = self.memory, self.memory.now, self.memory.estimate
         limits, interval = m.supervisor.limits, stamp - estimate.stamp
-        for axis in range(2):  # without a position sensor these may be anything
-            if m.axes[axis] == 0 and not np.isfinite(m.odometry[axis]):
-                m.odometry[axis] = 0.0
-        if not (is_usable(m.odometry) and np.isfinite(stamp)):
+        if m.axes[0] == 0 and m.axes[1] == 0:
+            blank_horizontal(m.odometry)
+        speed = norm(times(load(m.odometry, 7), load(m.axes, 0)))
+        if not (is_usable(m.odometry) and abs(stamp) < 1e12) or (
+            speed > _IMPOSSIBLE * limits.max_speed
+        ):
             return self.reject(Fault.NOT_FINITE, estimate.stamp, 0.0)
         if m.heard and -_REORDERING < interval <= 0:
             return self.reject(Fault.REPEATED, stamp, 0.0)
         if age > limits.max_age:
             return self.reject(Fault.LATE, stamp, age)
-        if m.running and interval < 0:
+        if m.heard and interval < 0:
             m.running = self.reject(Fault.TIME_WENT_BACK, stamp, -interval)
         elif m.running and interval > limits.max_gap + 1.5 * estimate.period:
             m.running = self.reject(Fault.STALE, stamp, interval)
@@ -120,13 +127,14 @@ class Loop(NamedTuple):
             self.absorb_jump(interval)
         else:
             self.begin(stamp)
-        remember(estimate, now, stamp)
+        remember(estimate, now, stamp, limits.max_gap)
         return True
 
     def coast(self, time: float) -> bool:
         m, now, estimate = self.memory, self.memory.now, self.memory.estimate
         silence = time - estimate.stamp
-        if not m.heard or silence < estimate.period + max(estimate.period / 2, _JITTER):
+        overdue = estimate.period + max(estimate.period / 2, _JITTER)
+        if not (m.heard and overdue <= silence < np.inf):
             return False
         now.measured = False
         if silence > m.supervisor.limits.max_gap + 1.5 * estimate.period:
@@ -141,9 +149,14 @@ class Loop(NamedTuple):
     def reject(self, fault: Fault, time: float, value: float) -> bool:
         """Note a fault of the odometry, once for as long as it lasts."""
         m = self.memory
-        if m.trouble != fault and m.trouble != Fault.STALE:
-            m.trouble = fault.value
-            note(m.journal, fault.value, time, value, m.estimate.pose)
+        if m.trouble == fault or m.trouble == Fault.STALE:
+            return False
+        if fault < Fault.GAP:  # every second message may be a bad one
+            if abs(m.now.time - m.noted_at[fault.value]) < _QUIET:
+                return False
+            m.noted_at[fault.value] = m.now.time
+        m.trouble = fault.value
+        note(m.journal, fault.value, time, value, m.estimate.pose)
         return False
 
     def pass_time(self, time: float) -> None:
@@ -157,22 +170,25 @@ class Loop(NamedTuple):
         m, now, pose = self.memory, self.memory.now, self.memory.estimate.pose
         now.time, now.dt, m.estimate.stamp = stamp, _SHORTEST_STEP, stamp
         self.drive.restart(stamp, load_motion(now.state))
+        self.drive.feel(stamp, load_motion(now.state), now.felt)
         self.drive.let_go(load_motion(now.state), m.command)
         self.reference.hold(pose)
-        copy(m.refuge, pose)
-        self.settle()
+        self.settle(False)
         fill(m.arbiter.fading, 0.0)
         forgive(m.supervisor, 0.0)
         m.arbiter.switched, m.running = False, m.engaged
         if m.running:
             note(m.journal, STARTED, stamp, 0.0, pose)
 
-    def settle(self) -> None:
+    def settle(self, keep_trim: bool) -> None:
         """Start the governor, the observers and both laws from the present motion."""
         m = self.memory
+        copy(m.refuge, m.estimate.pose)
         restart_governor(m.governor, m.estimate.pose, m.now.velocity)
         copy(m.estimate.previous_velocity, m.now.velocity)
-        fill(m.now.disturbance, 0.0)
+        fill(m.now.error, 0.0)
+        if not keep_trim:
+            fill(m.now.disturbance, 0.0)
         self.law.exchange.must_reset = self.baseline.exchange.must_reset = True
 
     def absorb_jump(self, interval: float) -> None:
@@ -182,7 +198,7 @@ class Loop(NamedTuple):
         for axis in range(4):
             m.jump[axis] *= m.axes[axis]
         limits = m.supervisor.limits
-        if norm(load(m.jump, 0)) > limits.max_jump or abs(m.jump[YAW]) > limits.max_heading_jump:
+        if is_jump(e, m.jump, limits.max_jump, limits.max_heading_jump):
             self.reference.shift(m.jump)
             for axis in range(4):
                 m.refuge[axis] += m.jump[axis]
@@ -191,14 +207,18 @@ class Loop(NamedTuple):
                     now.velocity[axis] - e.previous_velocity[axis]
                 )
             copy(e.previous_velocity, now.velocity)
-            m.arbiter.switched = True
+            if abs(m.jump[YAW]) > limits.max_heading_jump:  # the trim was in the old frame
+                store(now.disturbance, 0, rotate(from_yaw(m.jump[YAW]), load(now.disturbance, 0)))
+                self.law.exchange.must_reset = self.baseline.exchange.must_reset = True
+            else:
+                m.arbiter.switched = True
             note(m.journal, Fault.JUMP.value, now.time, 0.0, m.jump)
 
     def steer(self) -> None:
         """Work out the situation, and let the supervisor judge it."""
         m, now, pose = self.memory, self.memory.now, self.memory.estimate.pose
         g, limits = m.governor.setpoint, m.supervisor.limits
-        if self.reference.progress(now.time, now.dt, m.supervisor.fence):
+        if self.reference.progress(now.time, now.dt, m.governor, m.supervisor.fence):
             note(m.journal, FINISHED, now.time, 0.0, pose)
         self.ask(now.time, m.asked)
         govern(m.governor, m.asked, now.dt)
@@ -245,12 +265,14 @@ class Loop(NamedTuple):
         m = self.memory
         respond(m.supervisor, fault, self.authority() != Authority.SHADOW)
         note(m.journal, fault.value, m.now.time, m.supervisor.value, m.estimate.pose)
-        m.arbiter.switched = True
+        m.arbiter.switched = m.arbiter.distrusted = True
         if m.supervisor.mode == Mode.HOLD:
-            copy(m.refuge, m.estimate.pose)
+            self.settle(fault == Fault.FENCE or fault == Fault.DEPTH)
             rest_at(m.refuge, m.asked)
-            self.settle()
-            fill(m.now.error, 0.0)
+            rest_at(m.refuge, m.now.reference)
+        elif fault == Fault.ERROR or fault == Fault.SATURATION:
+            fill(m.now.disturbance, 0.0)  # it may be a snag's, and the baseline starts from it
+            self.baseline.exchange.must_reset = True
 
     def authority(self) -> int:
         m = self.memory
@@ -263,12 +285,14 @@ class Loop(NamedTuple):
             self.brief(self.law, self.authority() != Authority.SHADOW, m.law_cut_short)
             if not all_finite(law.demand):
                 self.trip(Fault.LAW_FAILED)
-            elif self.authority() != Authority.FULL:
-                self.drive.shape(motion, law.demand, g, m.shadow)
         self.brief(self.baseline, self.authority() != Authority.FULL, False)
         m.law_cut_short = choose(m.arbiter, self.authority(), law.demand, baseline.demand)
-        smooth(m.arbiter, m.command.achieved, m.now.dt)
+        smooth(m.arbiter, m.command.achieved, m.governor.limits, m.now.dt)
         self.drive.shape(motion, m.arbiter.demand, g, m.command)
+        if m.supervisor.mode == Mode.NORMAL and self.authority() != Authority.FULL:
+            self.drive.shape(motion, law.demand, g, m.shadow)
+        else:
+            copy(m.shadow.values, m.command.values)
 
     def brief(self, seat: Seat, driving: bool, cut_short: bool) -> None:
         """Hand a law the situation, with its own preview, and get its demand."""

@@ -10,10 +10,12 @@ import ctypes
 import functools
 import hashlib
 import inspect
+import os
 import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -29,10 +31,12 @@ _OPTIONS = {"error_model": "numpy"}
 _components: dict[str, str] = {}
 _methods: set[str] = set()
 _entries: dict[Any, Any] = {}
+_texts: dict[str, tuple[Any, bytes]] = {}  # each module's spec and source, as it was imported
 
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`."""
+    _text(function.__module__)
     register_jitable(**_OPTIONS)(function)
     return function
 
@@ -45,6 +49,7 @@ def component(cls: C) -> C:
     # numba tells NamedTuples apart by name alone, and would run the wrong one's methods.
     if _components.setdefault(cls.__name__, cls.__module__) != cls.__module__:
         raise TypeError(f"{_components[cls.__name__]} already has a component {cls.__name__}")
+    _text(cls.__module__)
     for name, method in vars(cls).items():
         if inspect.isfunction(method) and not name.startswith("_") and name not in _methods:
             _methods.add(name)
@@ -151,7 +156,7 @@ def _two_arguments(resolve: Callable[..., Any]) -> Callable[[Any, Any], Any]:
 
 
 def _register_method(method: Callable[..., Any]) -> None:
-    @overload_method(types.BaseNamedTuple, method.__name__, jit_options=_OPTIONS, strict=False)
+    @overload_method(types.BaseNamedTuple, method.__name__, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
     @functools.wraps(method)
     def resolve(self: Any, *arguments: Any, **keywords: Any) -> Any:
         return getattr(self.instance_class, method.__name__, None)
@@ -194,18 +199,31 @@ def _sources(modules: set[str]) -> list[bytes]:
     found: dict[str, bytes] = {}
     while modules:
         name = modules.pop()
-        found[name], imported = _read_module(name)
-        modules |= imported - found.keys()
+        found[name] = _text(name)
+        modules |= _imports(sys.modules[name], found[name]) - found.keys()
     return [found[name] for name in sorted(found)]
 
 
+def _text(name: str) -> bytes:
+    """Read once for each import: an edit made since then is not in the code that will run."""
+    module = sys.modules[name]
+    if name not in _texts or _texts[name][0] is not module.__spec__:
+        file = Path(getattr(module, "__file__", None) or "")
+        if not file.is_file():  # typed at a prompt: nothing cached can be trusted
+            return os.urandom(16)
+        _texts[name] = (module.__spec__, file.read_bytes())
+    return _texts[name][1]
+
+
 @functools.cache
-def _read_module(name: str) -> tuple[bytes, frozenset[str]]:
-    source = inspect.getsource(sys.modules[name]).encode()
-    packages = (__name__.partition(".")[0], name.partition(".")[0])
-    imported = re.findall(r"^(?:from|import) ([\w.]+)", source.decode(), re.MULTILINE)
-    parent = sys.modules[name].__package__
-    absolute = (f"{parent}{item}" if item.startswith(".") else item for item in imported)
-    return source, frozenset(
-        item for item in absolute if item.partition(".")[0] in packages and item in sys.modules
+def _imports(module: Any, text: bytes) -> frozenset[str]:
+    lines = re.findall(rb"^(?:from|import) ([\w.]+)", text, re.MULTILINE)
+    names = {f"{module.__package__}{n}" if n[0] == "." else n for n in map(bytes.decode, lines)}
+    if not hasattr(module, "__path__"):  # a package holds whichever modules anyone has imported
+        names |= {value.__name__ for value in vars(module).values() if inspect.ismodule(value)}
+    packages = (__name__.partition(".")[0], module.__name__.partition(".")[0])
+    return frozenset(
+        name
+        for name in names & sys.modules.keys()
+        if name.partition(".")[0] in packages or name in _texts
     )

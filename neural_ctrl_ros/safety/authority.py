@@ -8,6 +8,7 @@ from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.vectors import clip, copy, load, norm, shortened, store
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.motion import YAW
+from neural_ctrl_ros.vehicles.vehicle import MotionLimits
 
 _FADE_BANDWIDTH = 4.0  # rad/s: the old demand is gone within a second
 
@@ -31,6 +32,7 @@ class Arbiter(Record):
     demand: Array4
     fading: Array4
     switched: bool  # set by whatever could make the demand jump
+    distrusted: bool  # set with it if the last demand may be a runaway's
 
 
 @kernel
@@ -50,12 +52,15 @@ def choose(arbiter: Arbiter, authority: int, law: Array, baseline: Array) -> boo
 
 
 @kernel
-def smooth(arbiter: Arbiter, last: Array, dt: float) -> None:
+def smooth(arbiter: Arbiter, last: Array, limits: MotionLimits, dt: float) -> None:
     """After a switch, start from the `last` demand and fade to the new one."""
     kept = 1 - blend(_FADE_BANDWIDTH, dt)
     for axis in range(4):
         if arbiter.switched:
             arbiter.fading[axis] = last[axis] - arbiter.demand[axis]
+        if arbiter.distrusted:  # fading out full thrust would be a lunge of its own
+            limit = limits.yaw_acceleration if axis == YAW else limits.acceleration
+            arbiter.fading[axis] = clip(arbiter.fading[axis], limit)
         arbiter.fading[axis] *= kept
         arbiter.demand[axis] += arbiter.fading[axis]
-    arbiter.switched = False
+    arbiter.switched = arbiter.distrusted = False

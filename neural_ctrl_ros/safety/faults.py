@@ -34,7 +34,7 @@ _LADDER = "fall back; if it goes on, hold; if it still goes on, stop"
 
 # The cause, which may quote one measured value, and the response.
 DESCRIPTIONS = {
-    Fault.NOT_FINITE: ("odometry has a value that is not a usable number", _DROPPED),
+    Fault.NOT_FINITE: ("odometry has a value that is not finite or not possible", _DROPPED),
     Fault.REPEATED: ("the odometry's stamp does not advance", _DROPPED),
     Fault.LATE: ("odometry arrives {:.2f} s after its stamp: check the link and clocks", _DROPPED),
     Fault.GAP: ("a gap in odometry", "ride through on prediction"),

@@ -11,8 +11,9 @@ from neural_ctrl_ros.maths.filters import blend
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.rotations import wrap
-from neural_ctrl_ros.maths.vectors import ZERO, Vec3, clip, load, norm, shortened, store
+from neural_ctrl_ros.maths.vectors import ZERO, Vec3, clip, dot, load, norm, shortened, store
 from neural_ctrl_ros.support.settings import Settings, parameter
+from neural_ctrl_ros.trajectories.fence import MARGIN, Fence, fence_bounds
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, VELOCITY, YAW, Setpoint
 from neural_ctrl_ros.vehicles.vehicle import MotionLimits
 
@@ -61,16 +62,18 @@ def govern(governor: Governor, asked: Array, dt: float) -> None:
         max_speed = limits.yaw_rate if turning else limits.speed
         max_push = limits.yaw_acceleration if turning else limits.acceleration
 
-        asked_a = shortened(_part(asked[ACCELERATION], first), max_push)
+        gap = _gap(asked, _part(g[POSE], first), first)
+        far = norm(gap) / (2 * speed * speed / push + max_speed * dt) - 1
+        asked_a = shortened(_not_away(_part(asked[ACCELERATION], first), gap, far), max_push)
+        asked_v = _not_away(_part(asked[VELOCITY], first), gap, far)
         change = asked_a - _part(governor.asked_acceleration, first)
         v, a = _part(g[VELOCITY], first), _part(g[ACCELERATION], first)
         p = _part(g[POSE], first) + (v + (a * 0.5 + change * (1 / 6)) * dt) * dt
         v = v + (a + change * 0.5) * dt
 
-        gap = _part(asked[POSE], first) - p
-        gap = Vec3(wrap(gap.x), 0.0, 0.0) if turning else gap
+        gap = _gap(asked, p, first)
         closing = shortened(gap * (gain / 4), min(speed, math.sqrt(push * norm(gap))))
-        wanted = _part(asked[VELOCITY], first) + closing
+        wanted = asked_v + closing
         if norm(wanted) > max_speed:
             wanted, asked_a = shortened(wanted, max_speed), ZERO
         urgency = max(1.0, norm(wanted - v) / speed)  # brake harder from a higher speed
@@ -107,6 +110,40 @@ def look_ahead(governor: Governor, asked: Array, later: Array, lead: float, ahea
         _set_part(
             ahead[ACCELERATION], first, shortened(_part(g[ACCELERATION], first) + da, max_push)
         )
+
+
+@kernel
+def resting_pose(governor: Governor, fence: Fence, pose: Array) -> None:
+    """Write where the setpoint comes to rest if it brakes now, inside the fence if it is so now."""
+    g, approach = governor.setpoint, governor.approach
+    for first in (0, YAW):
+        speed = approach.yaw_rate if first == YAW else approach.speed
+        push = approach.yaw_acceleration if first == YAW else approach.acceleration
+        v = _part(g[VELOCITY], first)
+        slow = min(norm(v), speed)  # from above `speed`, braking is harder in proportion
+        time = slow / push * (1 - slow / (2 * norm(v) + 1e-9)) + 1 / _BANDWIDTH
+        _set_part(pose, first, _part(g[POSE], first) + v * time)
+    for axis in range(3):
+        low, high = fence_bounds(fence, axis)
+        here = g[POSE, axis]
+        pose[axis] = min(max(pose[axis], min(low + MARGIN, here)), max(high - MARGIN, here))
+
+
+@kernel
+def _gap(asked: Array, position: Vec3, first: int) -> Vec3:
+    gap = _part(asked[POSE], first) - position
+    return Vec3(wrap(gap.x), 0.0, 0.0) if first == YAW else gap
+
+
+@kernel
+def _not_away(rate: Vec3, gap: Vec3, share: float) -> Vec3:
+    """`rate` less a `share` of the part that widens `gap`.
+
+    Without this, a stream of setpoints whose velocity contradicts their pose is a runaway.
+    """
+    if share <= 0:
+        return rate
+    return rate - gap * (min(share, 1.0) * min(dot(rate, gap), 0.0) / dot(gap, gap))
 
 
 @kernel

@@ -19,6 +19,14 @@ def is_usable(state: Array) -> bool:
 
 
 @kernel
+def blank_horizontal(state: Array) -> None:
+    """Without a position sensor, x, y and their velocities may be anything."""
+    for i in (0, 1, 7, 8):
+        if not abs(state[i]) < (_FARTHEST if i < 3 else _FASTEST):
+            state[i] = 0.0
+
+
+@kernel
 def read_motion(state: Array, twist_in_world: bool) -> Motion:
     raw = load_motion(state)
     q = normalised(raw.attitude)

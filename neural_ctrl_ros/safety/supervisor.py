@@ -19,7 +19,6 @@ from neural_ctrl_ros.vehicles.drive import Command
 from neural_ctrl_ros.vehicles.motion import YAW, load_motion
 
 _SWINGS = 6  # three whole cycles
-_LONGEST_SWING = 2.0  # s
 _YAW_LEVER = 0.2  # m; makes thresholds in metres serve for yaw
 _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift outwards
 _GRACE = 3.0  # s given to each rung, beyond the fault's own patience
@@ -39,7 +38,11 @@ class Limits(Settings):
     swing_speed: float = parameter(
         0.15, "velocity error whose repeated reversal is an oscillation", "m/s", (0.001, 100)
     )
-    swing_demand: float = parameter(1.2, "likewise for the demand", "m/s²", (0.01, 1000))
+    swing_time: float = parameter(2.0, "longest time between such reversals", "s", (0.01, 60))
+    swing_demand: float = parameter(
+        1.2, "demand whose repeated reversal is an oscillation", "m/s²", (0.01, 1000)
+    )
+    swing_demand_time: float = parameter(0.6, "longest time between those", "s", (0.01, 60))
     max_speed: float = parameter(1.5, "limit on the measured speed", "m/s", (0.01, 200))
     max_tilt: float = parameter(1.3, "limit on the tilt from level", "rad", (0.01, 3.15))
     max_law_time: float = parameter(0.1, "longest step of a plain Python law", "s", (0.001, 60))
@@ -114,6 +117,8 @@ def respond(supervisor: Supervisor, fault: Fault, law_drives: bool) -> None:
         mode, supervisor.law_dismissed = Mode.FALLBACK, True
     else:
         mode = Mode.HOLD if supervisor.mode < Mode.HOLD else Mode.STOP
+    if law_drives and (fault == Fault.TILT or fault == Fault.SPEED):
+        supervisor.law_dismissed = True  # engaging again must not bring it back
     supervisor.mode = max(supervisor.mode, mode.value)
     forgive(supervisor, _GRACE)
 
@@ -157,7 +162,7 @@ def _oscillates(supervisor: Supervisor, now: Situation, last: Command) -> bool:
             signal = (feedback - supervisor.mean_demand[axis]) / limits.swing_demand
         signal *= _YAW_LEVER if axis == YAW else 1.0
         supervisor.swing_age[i] += now.dt
-        if supervisor.swing_age[i] > _LONGEST_SWING:
+        if supervisor.swing_age[i] > (limits.swing_time if i < 4 else limits.swing_demand_time):
             supervisor.swings[i] = 0.0
         if abs(signal) > 1 and signal * supervisor.swing_side[i] <= 0:
             supervisor.swing_side[i], supervisor.swing_age[i] = signal, 0.0

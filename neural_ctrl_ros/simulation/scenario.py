@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 import numpy as np
+from pydantic import model_validator
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.simulation.sensors import SensorSettings
@@ -15,6 +16,7 @@ from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 MAX_DURATION = 100_000.0
+MAX_STEPS = 5_000_000
 
 
 class Plant(Protocol):
@@ -45,6 +47,12 @@ class Scenario(Settings):
     path: AnyShape
     sensors: SensorSettings = SensorSettings()
     vehicles: dict[str, dict[str, Any]] = parameter({}, "entries that differ, by vehicle name")
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> "Scenario":
+        if self.duration * self.rate > MAX_STEPS:
+            raise ValueError(f"duration times rate is past the limit of {MAX_STEPS:,} steps")
+        return self
 
     @abstractmethod
     def draw(self, vehicle: Vehicle, path: Trajectory, rng: np.random.Generator) -> Draw: ...

@@ -27,7 +27,7 @@ def locate(name: str | Path, what: str, folder: str) -> Path:
     if str(name) in known:
         return known[str(name)]
     path = Path(name).expanduser()
-    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):
+    if path.suffix or len(path.parts) > 1 or os.access(path, os.F_OK):
         return path
     raise unknown(what, str(name), known)
 

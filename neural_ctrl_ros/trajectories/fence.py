@@ -9,6 +9,7 @@ from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 
 FAR = 1e8
+MARGIN = 0.2  # m inside the fence at which a joystick or a brake stops the reference
 _ANYWHERE = (-FAR, FAR)
 
 

@@ -15,12 +15,13 @@ from neural_ctrl_ros.trajectories.routes import GoTo, Lawnmower, Square, Waypoin
 from neural_ctrl_ros.trajectories.shapes import Circle, FigureEight, Helix, Hold, Shape
 from neural_ctrl_ros.trajectories.timing import straight_move
 from neural_ctrl_ros.trajectories.trajectory import Trajectory, joined
+from neural_ctrl_ros.trajectories.wandering import RandomWaypoints
 from neural_ctrl_ros.trajectories.waypoint_table import read_waypoints
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, VELOCITY, YAW
 from neural_ctrl_ros.vehicles.vehicle import MotionLimits
 
 AnyShape = Annotated[
-    Hold | GoTo | Waypoints | Circle | Helix | FigureEight | Square | Lawnmower,
+    Hold | GoTo | Waypoints | Circle | Helix | FigureEight | Square | Lawnmower | RandomWaypoints,
     Field(discriminator="shape"),
 ]
 _LEAD_IN_SHARE = 0.3  # of the vehicle's limits, on the way to a path's first point
@@ -61,14 +62,8 @@ def plan(shape: Shape, start: Array, limits: MotionLimits, fence: Fence) -> Traj
     return trajectory
 
 
-def dense_times(trajectory: Trajectory) -> Array:
-    """The knots' times and three more in each interval: enough to see between the knots."""
-    count = len(trajectory.knots)
-    return np.interp(np.arange(0, count - 0.9, 0.25), np.arange(count), trajectory.times)
-
-
 def _check(trajectory: Trajectory, limits: MotionLimits, fence: Fence) -> None:
-    times = dense_times(trajectory)
+    times = trajectory.dense_times()
     at = trajectory.at(times)
     check_inside(fence, times, at[:, POSE])
     for name, unit, values in (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from neural_ctrl_ros.maths.kernels import compiled
 from neural_ctrl_ros.maths.records import Array
@@ -85,6 +85,11 @@ class Trajectory:
         compiled(interpolate_all, knots, t, setpoints)(knots, t, setpoints)
         return setpoints
 
+    def dense_times(self) -> Array:
+        """The knots' times and three more in each interval: enough to see between the knots."""
+        count = len(self.knots)
+        return np.interp(np.arange(0, count - 0.9, 0.25), np.arange(count), self.times)
+
     def placed(self, origin: ArrayLike) -> "Trajectory":
         """Turned and moved so that its own origin lies at the pose `origin`."""
         pose = np.asarray(origin, float)
@@ -101,7 +106,7 @@ class Trajectory:
 
 
 def joined(parts: list[Trajectory]) -> Trajectory:
-    """One after the other. Each must start where the one before it ends, give or take full turns."""
+    """One after the other. Each starts where the one before it ends, give or take full turns."""
     rows = [parts[0].knots]
     for part in parts[1:]:
         if len(part.knots) > 1:
@@ -142,6 +147,6 @@ def _bends(t: Array, velocities: Array) -> Array:
     return np.where(_is_sparse(t) & (velocities == 0), 0.0, bends)
 
 
-def _is_sparse(t: Array) -> Array:
+def _is_sparse(t: Array) -> NDArray[np.bool_]:
     gaps = np.pad(np.diff(t), 1)
     return (np.maximum(gaps[:-1], gaps[1:]) >= _SPARSE)[:, None]  # type: ignore[no-any-return]

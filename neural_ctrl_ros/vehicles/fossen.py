@@ -66,7 +66,7 @@ def add_point_mass(hull: Hydrodynamics, mass: float, weight: float, at: Sequence
     """Attach a payload of `mass` kg that weighs `weight` N in water."""
     jacobian = np.hstack([np.eye(3), np.cross(at, np.eye(3)).T * -1])
     hull.mass += mass * jacobian.T @ jacobian
-    hull.inverse_mass = np.linalg.inv(hull.mass)
+    hull.inverse_mass = np.linalg.inv(hull.mass).astype(float)
     hull.lift -= weight
     hull.righting -= weight * np.asarray(at)
 

@@ -41,6 +41,7 @@ thrust_curves:
 delay: 0.10
 lag: 0.12
 
-# Chosen in simulation.
-limits: {speed: 1.0, acceleration: 0.8, yaw_rate: 1.2, yaw_acceleration: 1.5}
+# Chosen in simulation. From 0.8 m/s through the water, the Munk moment in pitch is stronger than
+# the righting moment, and this frame has no thruster to oppose it.
+limits: {speed: 0.65, acceleration: 0.8, yaw_rate: 1.2, yaw_acceleration: 1.5}
 levelling: {kp: 0.0, kd: 1.0, ki: 3.0}
