@@ -28,7 +28,7 @@ setup(
     },
     install_requires=[
         "jinja2>=3.0",
-        "mcap>=1.1",
+        "mcap>=1.5",
         "numba>=0.60",
         "numpy>=1.26",
         "plotly>=6",

@@ -113,6 +113,13 @@ TICK = Topic(
     "In lock-step, a step that has no odometry.",
     recorded=False,
 )
+HORIZON = Topic(
+    "horizon",
+    "std_msgs/msg/Float64",
+    "imaginary_world, controller",
+    "In lock-step, the stamp before which no result of training is still to reach the controller.",
+    recorded=False,
+)
 DIAGNOSTICS = Topic(
     "/diagnostics",
     "diagnostic_msgs/msg/DiagnosticArray",
@@ -121,3 +128,9 @@ DIAGNOSTICS = Topic(
 )
 
 TOPICS = tuple(value for value in list(globals().values()) if isinstance(value, Topic))
+
+
+def command_topic(takes_attitude: bool, shadow: bool = False) -> Topic:
+    if takes_attitude:
+        return SHADOW_ATTITUDE_THRUST if shadow else CMD_ATTITUDE_THRUST
+    return SHADOW_WRENCH if shadow else CMD_WRENCH

@@ -1,0 +1,3 @@
+from neural_ctrl_ros.cli.main import main
+
+main()

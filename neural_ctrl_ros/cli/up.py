@@ -1,0 +1,69 @@
+"""`neural-ctrl up`"""
+
+import signal
+import threading
+from contextlib import ExitStack, closing
+
+from neural_ctrl_ros.cli.output import (
+    chatter,
+    has_ros,
+    print_json,
+    print_metrics,
+    print_table,
+    progress_bar,
+)
+from neural_ctrl_ros.stacks.catalogue import STACKS, plan_stack
+from neural_ctrl_ros.stacks.outputs import close_run, open_run
+from neural_ctrl_ros.stacks.processes import RunningStack
+from neural_ctrl_ros.stacks.stack import StackPlan
+from neural_ctrl_ros.stacks.texts import split_assignments
+from neural_ctrl_ros.support.errors import RunError, unknown
+from neural_ctrl_ros.support.settings import declarations
+
+
+def show_arguments(stack: str) -> None:
+    if stack not in STACKS:
+        raise unknown("stack", stack, STACKS)
+    rows = [
+        (item.name, item.value, item.meaning) for item in declarations(STACKS[stack].arguments())
+    ]
+    print_table("", ("argument", "default", "meaning"), rows)
+    print(
+        "Any parameter of the controller may be given too, and others under learner. or scenario."
+    )
+
+
+def run_up(stack: str, arguments: list[str], as_json: bool) -> None:
+    plan = plan_stack(stack, split_assignments(arguments, ":="))
+    if not has_ros():
+        raise RunError(
+            "rclpy is missing: source ROS 2, or install this package's 'standalone' extra"
+        )
+    open_run(plan)
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    with RunningStack(plan, lambda line: chatter.print(line, soft_wrap=True)) as running:
+        _watch(plan, running, stop)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if plan.out:
+        print_metrics(close_run(plan.out), plan.out, as_json)
+        running.check_recording()
+    elif as_json:
+        print_json({})
+
+
+def _watch(plan: StackPlan, running: RunningStack, stop: threading.Event) -> None:
+    from neural_ctrl_ros.nodes.progress import ProgressWatch
+
+    with ExitStack() as context:
+        watch = None
+        if "simulator" in running.processes:
+            watch = context.enter_context(closing(ProgressWatch(plan.namespace)))
+            bar = context.enter_context(progress_bar(lasting=True))
+            task = bar.add_task("starting; the first time, compiling takes a minute", total=None)
+        while running.is_running() and not stop.wait(0.05):
+            if watch and (news := watch.news()):
+                bar.update(task, description=news[0], completed=news[1], total=news[2])
+        if watch and not stop.is_set():
+            bar.update(task, description="done", completed=1, total=1)

@@ -1,0 +1,92 @@
+"""Numbers into ROS messages, and trajectories both ways."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration, Time
+from geometry_msgs.msg import Transform, Twist
+from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
+
+from neural_ctrl_ros.logs.messages import pose_of, seconds_of
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.trajectories.trajectory import Trajectory
+
+
+def time_message(nanoseconds: int, cls: Any = Time) -> Any:
+    seconds, rest = divmod(nanoseconds, 1_000_000_000)
+    return cls(sec=seconds, nanosec=rest)
+
+
+def stamp_message(seconds: float) -> Any:
+    return time_message(round(seconds * 1e9))
+
+
+def set_state(odometry: Any, state: Sequence[float]) -> None:
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    p, q, v, w = pose.position, pose.orientation, twist.linear, twist.angular
+    p.x, p.y, p.z, q.w, q.x, q.y, q.z, v.x, v.y, v.z, w.x, w.y, w.z = state
+
+
+def set_pose(position: Any, orientation: Any, pose: Sequence[float]) -> None:
+    position.x, position.y, position.z, yaw = pose
+    orientation.w, orientation.z = math.cos(yaw / 2), math.sin(yaw / 2)
+
+
+def set_wrench(message: Any, command: Sequence[float]) -> None:
+    f, t = message.wrench.force, message.wrench.torque
+    f.x, f.y, f.z, t.x, t.y, t.z = command[:6]
+
+
+def set_attitude_thrust(message: Any, command: Sequence[float], mass: float) -> None:
+    q = message.orientation
+    q.w, q.x, q.y, q.z, message.angular_velocity.z = command[6:]
+    message.linear_acceleration.z = command[2] / mass
+
+
+def trajectory_message(trajectory: Trajectory | None) -> Any:
+    """Without a stamp or a frame. No trajectory means: stop and hold."""
+    message = MultiDOFJointTrajectory(joint_names=["base_link"])
+    for time, *values in trajectory.knots.tolist() if trajectory else ():
+        transform = Transform()
+        set_pose(transform.translation, transform.rotation, values[:4])
+        message.points.append(
+            MultiDOFJointTrajectoryPoint(
+                transforms=[transform],
+                velocities=[_twist(values[4:8])],
+                accelerations=[_twist(values[8:])],
+                time_from_start=time_message(round(time * 1e9), Duration),
+            )
+        )
+    return message
+
+
+def trajectory_of(message: Any) -> Trajectory | None:
+    points = message.points
+    if not points:
+        return None
+    if any(len(point.transforms) != 1 for point in points):
+        raise InputError("every point needs exactly one transform")
+    poses = [pose_of(p.transforms[0].translation, p.transforms[0].rotation) for p in points]
+    return Trajectory.from_points(
+        [seconds_of(point.time_from_start) for point in points],
+        poses,
+        _rows([point.velocities for point in points]),
+        _rows([point.accelerations for point in points]),
+    )
+
+
+def axes_of(twist: Any) -> tuple[float, float, float, float]:
+    return (twist.linear.x, twist.linear.y, twist.linear.z, twist.angular.z)
+
+
+def _twist(values: Sequence[float]) -> Any:
+    twist = Twist()
+    twist.linear.x, twist.linear.y, twist.linear.z, twist.angular.z = values
+    return twist
+
+
+def _rows(twists: list[Any]) -> Any:
+    """A derivative that some points lack is worked out afresh for all of them."""
+    return np.array([axes_of(twist[0]) for twist in twists]) if all(twists) else None

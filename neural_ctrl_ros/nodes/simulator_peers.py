@@ -1,0 +1,68 @@
+"""What the simulator waits for besides the command, so that a run repeats exactly."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.nodes.wiring import HISTORY, LEASED, subscribe
+from neural_ctrl_ros.signals.log import Event
+from neural_ctrl_ros.support.errors import unknown
+
+_PEERS = ("controller", "trajectory", "imaginary_world", "recorder")
+_ABSENCE = 30.0  # s after which an imaginary world that never appeared counts as dead
+
+
+class Peers:
+    def __init__(self, node: Any, names: str, lockstep: bool, on_news: Callable[[], None]) -> None:
+        expected = set(names.replace(",", " ").split())
+        for name in expected - set(_PEERS):
+            raise unknown("node in wait_for", name, _PEERS)
+        self._node, self._on_news, self._created = node, on_news, time.monotonic()
+        self._recorder = "recorder" in expected
+        self._active = "controller" not in expected
+        self._has_path = "trajectory" not in expected
+        self._horizon = 0.0 if lockstep and "imaginary_world" in expected else math.inf
+        self._learner_seen = False
+        self.missing = ""
+        subscribe(node, topics.CONTROLLER_EVENTS, self._on_event, HISTORY)
+        if self._horizon == 0:
+            subscribe(node, topics.HORIZON, self._on_horizon, HISTORY)
+            subscribe(node, topics.MODEL, lambda _: None, LEASED, self._on_learners, raw=True)
+
+    def are_ready(self) -> bool:
+        """For the first step."""
+        truth = self._node.resolve_topic_name(topics.GROUND_TRUTH.name)
+        unrecorded = self._recorder and not self._node.count_subscribers(truth)
+        self.missing = "controller" if not self._active else "recorder" if unrecorded else ""
+        return not self.missing
+
+    def allow(self, stamp: float) -> bool:
+        """For each later step."""
+        absent = not self._learner_seen and time.monotonic() - self._created > _ABSENCE
+        if absent and stamp >= self._horizon:
+            self._give_up_on_learner()
+        learning = stamp >= self._horizon - 1e-9
+        self.missing = "trajectory" if not self._has_path else "imaginary world" if learning else ""
+        return not self.missing
+
+    def _on_event(self, message: Any) -> None:
+        kind = Event.from_json(message.data).kind
+        self._active |= kind == "activated"
+        self._has_path |= kind in ("trajectory", "goal", "refused")
+        self._on_news()
+
+    def _on_horizon(self, message: Any) -> None:
+        self._horizon = max(self._horizon, message.data)
+        self._on_news()
+
+    def _on_learners(self, count: int) -> None:
+        if count > 0:
+            self._learner_seen = True
+        elif self._learner_seen and self._horizon < math.inf:
+            self._give_up_on_learner()
+
+    def _give_up_on_learner(self) -> None:
+        self._node.get_logger().warning("the imaginary world is gone; carrying on without it")
+        self._horizon = math.inf

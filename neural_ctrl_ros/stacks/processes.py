@@ -1,0 +1,133 @@
+"""Running a stack's nodes as child processes, without `ros2 launch`."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import yaml
+
+from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
+from neural_ctrl_ros.support.errors import InputError, RunError
+
+_PR_SET_PDEATHSIG = 1
+_PATIENCE = 15.0  # s for a node to end when asked
+_ERROR_PREFIX = "error: "
+NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
+
+
+def start_child(
+    module: str, arguments: Sequence[str], output: int | None = None
+) -> "subprocess.Popen[str]":
+    """In a session of its own, so that we choose the order of stopping; it ends if we are killed."""
+    prctl = ctypes.CDLL(None).prctl
+    return subprocess.Popen(
+        [sys.executable, "-m", module, *arguments],
+        env=NODE_ENVIRONMENT | dict(os.environ),
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=subprocess.STDOUT if output else None,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+    )
+
+
+def stop_children(processes: Sequence["subprocess.Popen[str]"]) -> None:
+    for process in processes:
+        process.send_signal(signal.SIGTERM)
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_PATIENCE)
+        process.kill()
+        process.wait()
+
+
+class RunningStack:
+    """A context in which the nodes run. `say` gets each line that they print."""
+
+    def __init__(self, plan: StackPlan, say: Callable[[str], None]) -> None:
+        self._plan, self._say = plan, say
+        self.processes: dict[str, subprocess.Popen[str]] = {}
+        self._readers: dict[str, threading.Thread] = {}
+        self._errors: dict[str, str] = {}
+        self._ended: set[str] = set()
+
+    def __enter__(self) -> "RunningStack":
+        self._folder = tempfile.TemporaryDirectory(prefix="neural_ctrl_")
+        for node in self._plan.nodes:
+            self._start(node)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        recorder = [p for name, p in self.processes.items() if name == "recorder"]
+        stop_children([p for p in self.processes.values() if p not in recorder])
+        stop_children(recorder)
+        for reader in self._readers.values():
+            reader.join()
+        self._folder.cleanup()
+
+    def is_running(self) -> bool:
+        """False once an essential node has finished. Raises if the stack cannot go on."""
+        for node in self._plan.nodes:
+            name, status = node.executable, self.processes[node.executable].poll()
+            if status is None or name in self._ended:
+                continue
+            self._ended.add(name)
+            self._readers[name].join()
+            if status == 2:
+                raise InputError(self._errors.get(name, f"{name} refused its parameters"))
+            if node.essential and status:
+                raise RunError(self._errors.get(name, f"{name} died with status {status}"))
+            if node.essential:
+                return False
+            self._say(f"{name} ended with status {status}; the others carry on")
+        return True
+
+    def check_recording(self) -> None:
+        """After the end: a recorder that failed has left an incomplete bag."""
+        if "recorder" in self.processes and self.processes["recorder"].returncode:
+            raise RunError(self._errors.get("recorder", "the recorder died; the bag is cut short"))
+
+    def _start(self, node: NodePlan) -> None:
+        name = node.executable
+        file = Path(self._folder.name, f"{name}.yaml")
+        file.write_text(yaml.dump({"/**": {"ros__parameters": node.parameters}}, Dumper=_Quoting))
+        arguments = [
+            "--ros-args",
+            "-r",
+            f"__ns:=/{self._plan.namespace}",
+            "--params-file",
+            str(file),
+        ]
+        process = start_child(f"neural_ctrl_ros.nodes.{name}", arguments, subprocess.PIPE)
+        self.processes[name] = process
+        self._readers[name] = threading.Thread(target=self._relay, args=(name, process.stdout))
+        self._readers[name].start()
+
+    def _relay(self, name: str, output: IO[str]) -> None:
+        with output:
+            for line in output:
+                if line.startswith(_ERROR_PREFIX):
+                    self._errors[name] = line.removeprefix(_ERROR_PREFIX).rstrip()
+                else:
+                    with suppress(OSError):  # keep reading, or the node would block on its pipe
+                        self._say(line.rstrip())
+
+
+class _Quoting(yaml.SafeDumper):
+    """rcl guesses the type of any scalar that is not in quotes, and does not follow aliases."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')
+
+
+_Quoting.add_representer(str, _Quoting.represent_str)

@@ -1,0 +1,71 @@
+"""The `sim` stack: the control stack on our own simulator, with the scenario's path started."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from neural_ctrl_ros.simulation.catalogue import load_scenario
+from neural_ctrl_ros.stacks.control import plan_around_controller
+from neural_ctrl_ros.stacks.node_settings import SEED_RANGE
+from neural_ctrl_ros.stacks.stack import AUTHORITY, Authority, NodePlan, StackArguments, StackPlan
+from neural_ctrl_ros.stacks.texts import path_from_text, under
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.settings import parameter, validated
+from neural_ctrl_ros.trajectories.fence import Fence
+from neural_ctrl_ros.trajectories.paths import plan
+from neural_ctrl_ros.vehicles.catalogue import load_vehicle
+
+SUMMARY_FILE = "simulation.json"
+_DEFAULT_SCENARIOS = {"marine": "rov_helix", "multirotor": "quad_figure_eight"}
+
+
+class SimArguments(StackArguments):
+    """Names under `scenario.` change the scenario."""
+
+    scenario: str = parameter("", "a shipped one or a file; else rov_helix or quad_figure_eight")
+    seed: int = parameter(0, "draws the plant and the noise", "", SEED_RANGE)
+    realtime: bool = parameter(False, "keep pace with the wall clock instead of in lock-step")
+    authority: Authority = parameter("full", AUTHORITY)
+    namespace: str = parameter("sim", "the namespace, apart from any real vehicle's")
+    use_sim_time: bool = parameter(True, "take the time from /clock; lock-step needs it")
+    duration: float = parameter(0.0, "simulated time; 0 is the scenario's", "s", (0, 1e7))
+
+
+def plan_sim(arguments: SimArguments, extra: dict[str, Any]) -> StackPlan:
+    if not (arguments.realtime or arguments.use_sim_time):
+        raise InputError("lock-step runs on simulated time: add realtime:=true to use the wall's")
+    vehicle, extra = load_vehicle(arguments.vehicle), dict(extra)
+    name = arguments.scenario or _DEFAULT_SCENARIOS[vehicle.kind]
+    changes = under("scenario.", extra)
+    if arguments.duration:
+        changes["duration"] = arguments.duration
+    scenario = load_scenario(name, vehicle, changes)
+    shape = path_from_text(arguments.path) if arguments.path else scenario.path
+
+    lockstep = {"lockstep": not arguments.realtime}
+    own = {
+        "controller": lockstep,
+        "imaginary_world": lockstep,
+        "recorder": lockstep,
+        "trajectory": {"path": arguments.path or shape.model_dump_json(), "autostart": True},
+    }
+    stack = plan_around_controller("sim", arguments, extra, own)
+    fence = validated(Fence, under("fence.", dict(stack.resolved["controller"])), "fence")
+    plan(shape, np.array(scenario.start), vehicle.limits, fence)  # refuse before anything starts
+    simulator = {
+        "vehicle": arguments.vehicle,
+        "scenario": name,
+        "changes": json.dumps(changes),
+        "seed": arguments.seed,
+        "realtime": arguments.realtime,
+        "wait_for": ",".join(node.executable for node in stack.nodes),
+        "summary_file": str(stack.out / SUMMARY_FILE) if stack.out else "",
+        "use_sim_time": arguments.use_sim_time,
+    }
+    return replace(
+        stack,
+        nodes=[NodePlan("simulator", simulator, essential=True), *stack.nodes],
+        resolved=stack.resolved | {"scenario": scenario.model_dump(mode="json")},
+    )

@@ -1,0 +1,1 @@
+"""The timings of `neural-ctrl speed`. Each ratio is measured side by side, in one run."""

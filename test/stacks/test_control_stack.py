@@ -1,0 +1,60 @@
+"""The `control` stack under a driver of the test's own, and the trajectory node's services."""
+
+import numpy as np
+import pytest
+from ros_graph import Driver, values_of
+
+from neural_ctrl_ros.simulation.catalogue import load_scenario
+from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.stacks.catalogue import plan_stack
+from neural_ctrl_ros.vehicles.catalogue import load_vehicle
+
+
+def test_real_and_simulated_stacks_default_apart():
+    control, sim = plan_stack("control", {}), plan_stack("sim", {})
+    parameters = {(s.name, n.executable): n.parameters for s in (control, sim) for n in s.nodes}
+    assert (control.namespace, sim.namespace) == ("", "sim")
+    assert parameters["control", "controller"]["authority"] == "shadow"
+    assert parameters["sim", "controller"]["authority"] == "full"
+    assert not parameters["control", "controller"]["use_sim_time"]
+    assert "autostart" not in parameters["control", "trajectory"]
+
+
+def test_a_path_starts_pauses_resumes_and_aborts_only_on_request(graph):
+    arguments = ["use_sim_time:=true", "path:={shape: go_to, relative: true, x: 3, y: 0, z: 0}"]
+    driver = Driver(
+        graph, stack=["control", f"namespace:={graph.namespace}", *arguments, "fence.x_max:=5"]
+    )
+    vehicle = load_vehicle("bluerov2")
+    world = Simulator(load_scenario("rov_helix", vehicle, {"water.current": 0.05}), vehicle, 0)
+
+    def request(name):
+        return graph.trigger(f"trajectory/{name}", meanwhile=lambda: driver.fly(world, 0.02))
+
+    def sent(count, kind="trajectory"):
+        graph.until(lambda: len(graph.events(kind)) >= count)
+
+    graph.status("trajectory")
+    assert driver.fly(world, 2)[0] == pytest.approx(0, abs=0.05)
+    assert "idle" in request("pause").message
+    assert request("start").success
+    sent(1)
+    assert 0.3 < driver.fly(world, 4)[0] < 1.5
+    assert not request("start").success and request("pause").success
+    sent(2)
+    paused = driver.fly(world, 5)
+    np.testing.assert_allclose(driver.fly(world, 2), paused, atol=0.04)
+    assert values_of(graph.status("trajectory"))["phase"] == "paused"
+    assert request("resume").success
+    sent(3)
+    assert driver.fly(world, 4)[0] > paused[0] + 0.3
+    assert request("abort").success
+    sent(1, "brake")
+    aborted = driver.fly(world, 4)
+    np.testing.assert_allclose(driver.fly(world, 2), aborted, atol=0.04)
+    assert aborted[0] < 2.9 and not request("resume").success
+
+    assert not graph.set("path", "nowhere", node="trajectory").successful
+    assert graph.set("path", "{shape: circle, radius: 5}", node="trajectory").successful
+    refusal = request("start")
+    assert not refusal.success and "fence" in refusal.message
