@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from neural_ctrl_ros.simulation.marine_scenario import MarineScenario
+from neural_ctrl_ros.simulation.multirotor_scenario import MultirotorScenario
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import locate, read_yaml
@@ -12,7 +13,7 @@ from neural_ctrl_ros.support.settings import changed, validated
 from neural_ctrl_ros.trajectories.paths import with_points
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-KINDS: dict[str, type[Scenario]] = {"marine": MarineScenario}
+KINDS: dict[str, type[Scenario]] = {"marine": MarineScenario, "multirotor": MultirotorScenario}
 
 
 def load_scenario(

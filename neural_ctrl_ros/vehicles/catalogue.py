@@ -7,9 +7,10 @@ from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import locate, read_yaml
 from neural_ctrl_ros.support.settings import validated
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
+from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-KINDS: dict[str, type[Vehicle]] = {"marine": MarineVehicle}
+KINDS: dict[str, type[Vehicle]] = {"marine": MarineVehicle, "multirotor": MultirotorVehicle}
 
 
 def load_vehicle(name: str | Path) -> Vehicle:
