@@ -14,9 +14,13 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 ENTRY_POINT_GROUP = "neural_ctrl_ros.controllers"
 DEFAULT_CONTROLLER = "dncs"
 SHIPPED = (
+    "adp",
+    "backstepping_adp",
     "dncs",
+    "lqr",
     "pid",
     "pid_dob",
+    "self_tuned_pd",
 )
 
 
