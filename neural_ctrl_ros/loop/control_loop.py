@@ -26,6 +26,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _WARM_UP_TIME = 60.0  # s that a plain Python law may take for its very first steps
 _CLEARING_GRACE = 1.0  # s
+_SAME_STAMP = 1e-6  # s
 
 
 class ControlLoop(LoopGuidance):
@@ -43,7 +44,7 @@ class ControlLoop(LoopGuidance):
         gains_file: str = "",
     ) -> None:
         vehicle = vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle)
-        self.controller = controller_for(controller, vehicle)
+        self.controller, self._source = controller_for(controller, vehicle), controller
         super().__init__(
             vehicle, resolve_settings(vehicle, self.controller, gains_file, parameters)
         )
@@ -128,6 +129,11 @@ class ControlLoop(LoopGuidance):
             "parameters", ", ".join(f"{k} = {v}" for k, v in changes.items()), changes=dict(changes)
         )
 
+    @property
+    def adopts(self) -> bool:
+        """Whether the law uses what the imaginary world learns."""
+        return hasattr(self._law.law, "adopt") and getattr(self.settings, "learning", True)
+
     def offer(self, update: Update) -> None:
         """Take a result of the imaginary world. The law gets it at the first step from `due` on."""
         if update.promoted:
@@ -136,7 +142,7 @@ class ControlLoop(LoopGuidance):
     def hand_over(self) -> None:
         update, self._update, self.next_due = self._update, None, math.inf
         assert update is not None
-        if hasattr(self._law.law, "adopt"):
+        if self.adopts:
             self._call_law("adopt", update)
             self.memory.arbiter.switched = True
         self.record("model", f"learned from data up to {update.time:.1f} s", learned_at=update.time)
@@ -152,6 +158,7 @@ class ControlLoop(LoopGuidance):
             "configured",
             f"{self.controller.name} on {self.vehicle.name}",
             controller=self.controller.name,
+            source=self._source,
             vehicle=self.vehicle.model_dump(mode="json"),
             parameters=flatten(self.settings),
         )
@@ -172,7 +179,7 @@ class ControlLoop(LoopGuidance):
                     self.record("refused", f"trajectory: {self.cause}")
 
     def _run(self, time: float, arrived: bool, age: float) -> bool:
-        if self.next_due <= time < math.inf:
+        if self.next_due - _SAME_STAMP <= time < math.inf:
             self.hand_over()
         result = self._tick(time, arrived, age)
         if result & NOTED:

@@ -88,7 +88,6 @@ class ControllerNode(LifecycleNode):
             )
             self._failure = ""
             self._loop.record_configuration()
-            self._loop.events[-1].data["source"] = settings.controller
             self._outputs.events(self._loop)
 
     def _resolve(self, settings: ControllerNodeSettings, changes: dict[str, Any]) -> LoopSettings:

@@ -49,13 +49,12 @@ class ImaginaryWorldNode(Node):
         self._settings = settings = Parameters(self).read(ImaginaryWorldSettings())
         self._vehicle = load_vehicle(settings.vehicle)
         self._file = Path(settings.model_file).expanduser() if settings.model_file else None
-        self._model = self._starting_model()
-        self._weights: dict[str, Array] = {}
+        start = self._starting_model()
         self._models = publisher(self, topics.MODEL, LEASED)  # before compiling: a sign of life
         self._horizon = publisher(self, topics.HORIZON, LATCHED) if settings.lockstep else None
         if not settings.lockstep:
             os.nice(_NICENESS)
-        self._learner = Learner(self._vehicle, settings.learner, self._model)
+        self._learner = Learner(self._vehicle, settings.learner, start)
         self._law = ""
         self._trained_for: tuple[str, Gains] | None = None
         self._law_parameters: dict[str, Any] = {}
@@ -105,25 +104,20 @@ class ImaginaryWorldNode(Node):
         if self._horizon and not (self._commanded and self._law):
             return
         self._announced, learner = True, self._learner
-        if self._model is not None or self._weights:
-            last_round = learner.next_round - learner.settings.period
-            status = "handed over what was learned before"
-            self._publish(
-                Update(last_round, last_round, learner.next_due, self._model, self._weights, status)
-            )
+        if opening := learner.opening():
+            self._publish(opening)
         elif self._horizon:
             self._horizon.publish(Float64(data=learner.next_due))
 
     def _publish(self, update: Update) -> None:
         self._models.publish(UInt8MultiArray(data=array.array("B", update.to_bytes())))
         self._summary = update.summary()
-        self._model, self._weights = update.model or self._model, update.weights or self._weights
-        if self._file and update.model is not None:
+        if self._file and update.promoted and (knowledge := self._learner.knowledge):
             try:
-                save_model(self._file, update.model)
+                save_model(self._file, knowledge)
                 self._failure = ""
-            except OSError as error:
-                self._failure = f"{self._file}: cannot be saved: {error.strerror}"
+            except InputError as error:
+                self._failure = str(error)
 
     def _on_event(self, event: Event) -> None:
         if event.kind == "configured":
@@ -149,7 +143,7 @@ class ImaginaryWorldNode(Node):
             return
         wanted = (controller.name, gains_in(settings, controller))
         if wanted != self._trained_for:
-            self._trained_for, self._weights = wanted, {}
+            self._trained_for = wanted
             self._learner.trainer = make_trainer(controller, wanted[1], self._vehicle)
 
     def _health(self) -> Health:

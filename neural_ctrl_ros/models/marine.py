@@ -1,0 +1,178 @@
+"""The physics that is learned of an underwater vehicle.
+
+It is the simulator's `SubmergedBody` with diagonal inertia and damping, in a steady horizontal
+current, driven by thrusters that each have a gain. Forces and inertia share a scale that motion
+cannot show: the priors on inertia and gains anchor it.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from neural_ctrl_ros.maths.kernels import component
+from neural_ctrl_ros.maths.records import Array, Array3, Record
+from neural_ctrl_ros.maths.rotations import unrotate
+from neural_ctrl_ros.maths.vectors import ZERO, Vec3, load
+from neural_ctrl_ros.models.physics import DELAY, LAG, Doubt, Parameter, factor, timing
+from neural_ctrl_ros.models.residual import Residual, correction
+from neural_ctrl_ros.vehicles.allocation import Allocation, Thrusts
+from neural_ctrl_ros.vehicles.fossen import Hydrodynamics, SubmergedBody, multiply
+from neural_ctrl_ros.vehicles.marine import MarineVehicle
+from neural_ctrl_ros.vehicles.motion import GRAVITY, Loads, Motion
+
+_AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
+_COMPASS = (
+    "east",
+    "north-east",
+    "north",
+    "north-west",
+    "west",
+    "south-west",
+    "south",
+    "south-east",
+)
+_INERTIA, _LINEAR, _QUADRATIC, _LIFT, _RIGHTING, _CURRENT, _GAINS = 2, 8, 14, 20, 21, 24, 26
+_CRUISE = 0.3  # m/s or rad/s
+_LASTING, _CHANGING = 3000.0, 300.0  # s
+
+
+class MarineModel(Record):
+    hull: Hydrodynamics
+    allocation: Allocation  # the vehicle file's
+    gains: Thrusts
+    current: Array3  # world frame
+    delay: float
+    lag: float
+
+
+@component
+class LearnedMarineBody(NamedTuple):
+    model: MarineModel
+    residual: Residual
+
+    def accelerate(self, motion: Motion, loads: Loads) -> tuple[Vec3, Vec3]:
+        """`loads.flow` is what the water does beyond the learned current."""
+        hull, flow = self.model.hull, loads.flow + load(self.model.current, 0)
+        linear, angular = SubmergedBody(hull).accelerate(
+            motion, Loads(loads.force, loads.torque, flow, loads.flow_rate)
+        )
+        if not self.residual.active:
+            return linear, angular
+        push, twist = multiply(hull.inverse_mass, loads.force, loads.torque)
+        through_water = motion.velocity - unrotate(motion.attitude, flow)
+        more, more_angular = correction(self.residual, through_water, motion.rates, push, twist)
+        return linear + more, angular + more_angular
+
+    def actuator_loads(self, motion: Motion, inputs: Array) -> Loads:
+        force = torque = ZERO
+        m = self.model.allocation.matrix
+        for i in range(self.model.allocation.count):
+            thrust = self.model.gains[i] * inputs[i]
+            force = force + Vec3(m[0, i], m[1, i], m[2, i]) * thrust
+            torque = torque + Vec3(m[3, i], m[4, i], m[5, i]) * thrust
+        return Loads(force, torque, ZERO, ZERO)
+
+    def set_values(self, values: Array) -> None:
+        model, hull = self.model, self.model.hull
+        model.delay, model.lag, hull.lift = values[DELAY], values[LAG], values[_LIFT]
+        for i in range(6):
+            hull.mass[i, i] = values[_INERTIA + i]
+            hull.inverse_mass[i, i] = 1 / values[_INERTIA + i]
+            hull.linear_damping[i, i] = values[_LINEAR + i]
+            hull.quadratic_damping[i] = values[_QUADRATIC + i]
+        for i in range(3):
+            hull.righting[i] = values[_RIGHTING + i]
+        for i in range(2):
+            model.current[i] = values[_CURRENT + i]
+        for i in range(model.allocation.count):
+            model.gains[i] = values[_GAINS + i]
+
+
+class MarinePhysics:
+    def __init__(self, vehicle: MarineVehicle) -> None:
+        self._allocation, self._hull = vehicle.allocation(), vehicle.hydrodynamics()
+        self._thrusters = [f"thruster_{i + 1}_gain" for i in range(len(vehicle.thrusters))]
+        self.typical_inputs = np.repeat([_CRUISE, _CRUISE, 0.3, 1.0], 3)
+        self.disturbance = np.repeat([0.1, 0.4], 3)
+        self.parameters = [
+            *timing(vehicle),
+            *_inertia_and_drag(self._hull),
+            *_trim(self._hull, vehicle),
+            Parameter("current_east", "m/s", 0.0, 0.2, -3.0, 3.0, _CHANGING),
+            Parameter("current_north", "m/s", 0.0, 0.2, -3.0, 3.0, _CHANGING),
+            *(Parameter(name, "", 1.0, 0.15, -1.5, 3.0, _CHANGING) for name in self._thrusters),
+        ]
+
+    def dynamics(self) -> LearnedMarineBody:
+        return LearnedMarineBody(MarineModel(allocation=self._allocation), Residual())
+
+    def inputs(self, commands: Array) -> Array:
+        allocation = self._allocation
+        forces = commands[:, :6] @ allocation.inverse[: allocation.count].T
+        usage = np.maximum(forces / allocation.highest, forces / allocation.lowest).max(axis=1)
+        return forces / np.maximum(usage, 1.0)[:, None]
+
+    def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
+        found = []
+        east, north = values["current_east"], values["current_north"]
+        speed = math.hypot(east, north)
+        unsure = math.hypot(doubt({"current_east": 1}), doubt({"current_north": 1}))
+        if speed > max(0.05, 2.5 * unsure):
+            source = _COMPASS[round(math.atan2(-north, -east) / (math.pi / 4)) % 8]
+            found.append(f"current {speed:.2f} m/s from the {source}")
+        lift = values["net_buoyancy"]
+        if abs(lift - self._hull.lift) > 3 * doubt({"net_buoyancy": 1}):
+            found.append(f"net buoyancy {lift:+.1f} N")
+        return [*found, *self._odd_thrusters(values, doubt), *self._odd_drag(values, doubt)]
+
+    def _odd_thrusters(self, values: Mapping[str, float], doubt: Doubt) -> Iterator[str]:
+        """Each against those that push in the same plane, with which it shares an inertia."""
+        vertical = np.abs(self._allocation.matrix[2]) > 0.7
+        for i, name in enumerate(self._thrusters):
+            peers = [
+                n for j, n in enumerate(self._thrusters) if j != i and vertical[j] == vertical[i]
+            ]
+            usual = np.median([values[peer] for peer in peers]) if peers else 0.0
+            if usual > 0:
+                share = values[name] / usual
+                unsure = doubt({name: 1} | dict.fromkeys(peers, -share / len(peers))) / usual
+                if abs(share - 1) > max(0.15, 3 * unsure):
+                    yield f"thruster {i + 1} gives {100 * share:.0f} % of what the others do"
+
+    def _odd_drag(self, values: Mapping[str, float], doubt: Doubt) -> Iterator[str]:
+        for i, axis in enumerate(_AXES[:3]):
+            weights = {f"linear_drag_{axis}": 1.0, f"quadratic_drag_{axis}": _CRUISE}
+            drag = sum(values[name] * weight for name, weight in weights.items())
+            nominal = self._hull.linear_damping[i, i] + _CRUISE * self._hull.quadratic_damping[i]
+            if nominal > 0 and abs(drag - nominal) > max(0.25 * nominal, 3 * doubt(weights)):
+                yield f"drag in {axis} at {_CRUISE} m/s is {drag / nominal:.1f} times the file's"
+
+
+def _inertia_and_drag(hull: Hydrodynamics) -> list[Parameter]:
+    inertia, linear, quadratic = [], [], []
+    for i, axis in enumerate(_AXES):
+        units = ("kg", "N s/m", "N s²/m²") if i < 3 else ("kg m²", "N m s", "N m s²")
+        mass, slope = float(hull.mass[i, i]), float(hull.linear_damping[i, i])
+        curve = max(float(hull.quadratic_damping[i]), 0.01 * mass)  # a factor cannot leave zero
+        spread = 0.5 * (slope + _CRUISE * curve) + 0.1 * mass
+        inertia.append(factor(f"inertia_{axis}", units[0], mass, 0.15, 4.0, _LASTING))
+        linear.append(
+            Parameter(f"linear_drag_{axis}", units[1], slope, spread, 0.0, 30 * spread, _LASTING)
+        )
+        quadratic.append(factor(f"quadratic_drag_{axis}", units[2], curve, 0.6, 20.0, _LASTING))
+    return inertia + linear + quadratic
+
+
+def _trim(hull: Hydrodynamics, vehicle: MarineVehicle) -> Iterator[Parameter]:
+    weight = vehicle.mass * GRAVITY
+    moment = weight * math.sqrt(np.mean(vehicle.inertia) / vehicle.mass)
+    for name, unit, nominal, spread in (
+        ("net_buoyancy", "N", hull.lift, 0.05 * weight),
+        ("righting_forward", "N m", hull.righting[0], 0.02 * moment),
+        ("righting_left", "N m", hull.righting[1], 0.02 * moment),
+        ("righting_up", "N m", hull.righting[2], 0.02 * moment + 0.2 * abs(hull.righting[2])),
+    ):
+        low, high = nominal - 20 * spread, nominal + 20 * spread
+        yield Parameter(name, unit, float(nominal), spread, low, high, _CHANGING)
