@@ -19,7 +19,7 @@ from neural_ctrl_ros.vehicles.drive import Command
 from neural_ctrl_ros.vehicles.motion import YAW, load_motion
 
 _SWINGS = 6  # three whole cycles
-_YAW_LEVER = 0.2  # m; makes thresholds in metres serve for yaw
+_YAW_LEVER = 0.2  # m; makes the threshold on the demand serve for yaw
 _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift outwards
 _GRACE = 3.0  # s given to each rung, beyond the fault's own patience
 
@@ -36,8 +36,9 @@ class Limits(Settings):
     error_time: float = parameter(1.0, "how long the error may be past its limit", "s", (0, 600))
     saturation_time: float = parameter(4.0, "how long actuators may be saturated", "s", (0.1, 600))
     swing_speed: float = parameter(
-        0.15, "velocity error whose repeated reversal is an oscillation", "m/s", (0.001, 100)
+        0.25, "velocity error whose repeated reversal is an oscillation", "m/s", (0.001, 100)
     )
+    swing_yaw_rate: float = parameter(0.9, "likewise in yaw", "rad/s", (0.001, 100))
     swing_time: float = parameter(2.0, "longest time between such reversals", "s", (0.01, 60))
     swing_demand: float = parameter(
         1.2, "demand whose repeated reversal is an oscillation", "m/s²", (0.01, 1000)
@@ -155,12 +156,14 @@ def _oscillates(supervisor: Supervisor, now: Situation, last: Command) -> bool:
     for i in range(8):
         axis = i % 4
         if i < 4:
-            signal = now.error_rate[axis] / limits.swing_speed
+            signal = now.error_rate[axis] / (
+                limits.swing_yaw_rate if axis == YAW else limits.swing_speed
+            )
         else:
             feedback = last.achieved[axis] - now.needed[axis]
             supervisor.mean_demand[axis] += share * (feedback - supervisor.mean_demand[axis])
             signal = (feedback - supervisor.mean_demand[axis]) / limits.swing_demand
-        signal *= _YAW_LEVER if axis == YAW else 1.0
+            signal *= _YAW_LEVER if axis == YAW else 1.0
         supervisor.swing_age[i] += now.dt
         if supervisor.swing_age[i] > (limits.swing_time if i < 4 else limits.swing_demand_time):
             supervisor.swings[i] = 0.0

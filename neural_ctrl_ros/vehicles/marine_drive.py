@@ -1,16 +1,17 @@
 """The drive of a fully actuated underwater vehicle: demand in, body wrench out.
 
 The wrench is M Rᵀ a, with R the attitude expected when the thrust arrives. Roll and pitch are
-kept level by a PID of their own, as far as the frame can drive them.
+kept level by a PID of their own, as far as the frame can drive them. Its damping acts on the
+rate expected when the thrust arrives: with the measured one, delay leaves little stiffness to use.
 """
 
 from typing import NamedTuple
 
-from neural_ctrl_ros.maths.filters import DelayedLag, advance, push, settle
+from neural_ctrl_ros.maths.filters import DelayedLag, advance, blend, push, settle
 from neural_ctrl_ros.maths.kernels import component, kernel
 from neural_ctrl_ros.maths.records import Array, Array3, Array4, Record
 from neural_ctrl_ros.maths.rotations import compose, from_yaw, rotate, unrotate
-from neural_ctrl_ros.maths.vectors import UP, ZERO, Vec3, cross, fill, load, shortened, store
+from neural_ctrl_ros.maths.vectors import UP, ZERO, Vec3, cross, fill, load, norm, shortened, store
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.allocation import Allocation, allocate, combine
 from neural_ctrl_ros.vehicles.drive import Command
@@ -22,6 +23,9 @@ class Levelling(Settings):
     kp: float = parameter(4.0, "stiffness in roll and pitch", "1/s²", (0, 500))
     kd: float = parameter(2.0, "damping in roll and pitch", "1/s", (0, 100))
     ki: float = parameter(2.0, "integral gain in roll and pitch", "1/s³", (0, 500))
+    stiffening: float = parameter(
+        0.0, "growth of kp with the tilt, against the Munk moment", "1/rad", (0, 100)
+    )
     max_trim: float = parameter(10.0, "bound on the integral term", "rad/s²", (0, 100))
 
 
@@ -30,6 +34,7 @@ class MarineDriveMemory(Record):
     lag: float
     sent: DelayedLag
     trim: Array3
+    pending: Array3  # the change of rate that torques already sent will still make
     nothing: Array4
 
 
@@ -43,6 +48,7 @@ class MarineDrive(NamedTuple):
     def restart(self, time: float, motion: Motion) -> None:
         settle(self.memory.sent, time, self.memory.nothing)
         fill(self.memory.trim, 0.0)
+        fill(self.memory.pending, 0.0)
 
     def resist(self, motion: Motion, setpoint: Array, turn: float, demand: Array) -> None:
         attitude = compose(from_yaw(turn), motion.attitude)
@@ -62,7 +68,10 @@ class MarineDrive(NamedTuple):
         turn = setpoint[VELOCITY, YAW] * (self.memory.delay + self.memory.lag)
         attitude = compose(from_yaw(turn), motion.attitude)
         rocking = motion.rates - unrotate(motion.attitude, UP * setpoint[VELOCITY, YAW])
-        level = _tilt_error(motion) * gains.kp - rocking * gains.kd + load(self.memory.trim, 0)
+        rocking = rocking + load(self.memory.pending, 0)
+        error = _tilt_error(motion)
+        stiffness = gains.kp * (1 + gains.stiffening * norm(error))
+        level = error * stiffness - rocking * gains.kd + load(self.memory.trim, 0)
         force, torque = multiply(
             self.body.hull.mass,
             unrotate(attitude, load(demand, 0)),
@@ -78,6 +87,7 @@ class MarineDrive(NamedTuple):
 
     def commit(self, time: float, dt: float, motion: Motion, command: Command) -> None:
         push(self.memory.sent, time + self.memory.delay, command.achieved)
+        _anticipate(self.memory, self.body.hull.inverse_mass, command.values, dt)
         if not command.saturated:
             error, driven = _tilt_error(motion), self.allocation.driven
             growth = Vec3(error.x * driven[3], error.y * driven[4], 0.0) * (self.levelling.ki * dt)
@@ -89,6 +99,16 @@ class MarineDrive(NamedTuple):
         fill(command.thrusts, 0.0)
         fill(command.achieved, 0.0)
         command.saturated = False
+
+
+@kernel
+def _anticipate(memory: MarineDriveMemory, inverse_mass: Array, wrench: Array, dt: float) -> None:
+    """The torque still on its way, as one low-pass with the mean age of the delay and the lag."""
+    span = memory.delay + memory.lag
+    age = (memory.delay**2 / 2 + memory.lag * span) / span
+    _, angular = multiply(inverse_mass, load(wrench, 0), load(wrench, 3))
+    steady, pending = (angular - load(memory.trim, 0)) * span, load(memory.pending, 0)
+    store(memory.pending, 0, pending + (steady - pending) * blend(1 / age, dt))
 
 
 @kernel

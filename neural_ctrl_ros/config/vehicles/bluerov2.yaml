@@ -44,4 +44,7 @@ lag: 0.12
 # Chosen in simulation. From 0.8 m/s through the water, the Munk moment in pitch is stronger than
 # the righting moment, and this frame has no thruster to oppose it.
 limits: {speed: 0.65, acceleration: 0.8, yaw_rate: 1.2, yaw_acceleration: 1.5}
-levelling: {kp: 0.0, kd: 1.0, ki: 3.0}
+levelling: {kp: 0.0, kd: 3.0, ki: 2.0}
+parameters:
+  supervisor.max_heading_error: 1.4  # a weak thruster can twist the heading by a radian
+  supervisor.saturation_time: 10  # a head current can take all thrust while the path is kept

@@ -43,6 +43,9 @@ thrust_curves:
 delay: 0.10
 lag: 0.12
 
-# Chosen in simulation.
-limits: {speed: 0.6, acceleration: 0.8, yaw_rate: 1.2, yaw_acceleration: 1.5}
-levelling: {kp: 6.0, kd: 4.0, ki: 3.0}
+# Chosen in simulation. At 0.6 m/s the Munk moment tilts it by a radian.
+limits: {speed: 0.45, acceleration: 0.8, yaw_rate: 1.2, yaw_acceleration: 1.5}
+levelling: {kp: 13.0, kd: 10.0, ki: 1.8, stiffening: 3.7}
+parameters:
+  supervisor.max_heading_error: 1.4  # a weak thruster can twist the heading by a radian
+  supervisor.saturation_time: 10  # a head current can take all thrust while the path is kept
