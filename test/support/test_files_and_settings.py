@@ -1,0 +1,61 @@
+import pytest
+
+from neural_ctrl_ros.controllers.pid import PidGains
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.files import locate, read_yaml, write_atomically
+from neural_ctrl_ros.support.settings import changed, flatten
+
+ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "should hold 'name: value' lines"),
+        (b"a: 1\nb: [", "line 3: not valid YAML"),
+        (b"a: 1\na: 2", "'a' is given twice"),
+        (b"a: \xff", "save it as UTF-8"),
+        (b"a: " + b"[" * 99, "nested deeper"),
+        (ALIASES.encode(), "500,000 values"),
+        (b"#" * 4_000_001, "limit of 4 MB"),
+    ],
+    ids=range(7),
+)
+def test_a_wrong_yaml_file_is_explained(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=f"mine.yaml: .*{message}"):
+        read_yaml(tmp_path / "mine.yaml")
+
+
+def test_an_unknown_name_lists_the_shipped_ones_and_a_missing_file_says_so():
+    with pytest.raises(InputError, match=r"unknown vehicle 'blue': .*bluerov2_heavy"):
+        locate("blue", "vehicle", "vehicles")
+    with pytest.raises(InputError, match="cannot be read"):
+        read_yaml(locate("absent.yaml", "vehicle", "vehicles"))
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    write_atomically(tmp_path / "file", b"old")
+    with pytest.raises(TypeError):
+        write_atomically(tmp_path / "file", None)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_dotted_and_nested_changes_touch_only_what_they_name():
+    new = changed(PidGains(), {"position.kp": "1e1", "heading": {"kd": 1}}, "here")
+    assert flatten(new) == flatten(PidGains()) | {"position.kp": 10, "heading.kd": 1}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"position.kp": -1}, "position.kp is -1: should be greater"),
+        ({"position.kp": float("nan")}, "position.kp is nan"),
+        ({"position.kp": True}, "should be a number"),
+        ({"position.kpp": 1}, "did you mean 'kp'"),
+        ({"position": 3}, "should be a group"),
+    ],
+)
+def test_a_wrong_parameter_is_explained(changes, message):
+    with pytest.raises(InputError, match=f"here: .*{message}"):
+        changed(PidGains(), changes, "here")
