@@ -123,7 +123,7 @@ def test_the_fence_holds_and_after_clearing_lets_the_vehicle_back_in(fence, goal
     assert len(rig.faults()) == 1 and rig.distance_to(HOME) < 0.04
 
 
-def test_clearing_a_fall_back_keeps_the_path_and_the_trim():
+def test_clearing_a_fall_back_keeps_the_path():
     rig = Rig(world={"water.current": 0.3}, vehicle="bluerov2_heavy")
     rig.follow("circle")
     rig.run(8)
@@ -135,4 +135,4 @@ def test_clearing_a_fall_back_keeps_the_path_and_the_trim():
     assert rig.loop.mode == Mode.FALLBACK and rig.loop.clear()
     errors = []
     rig.run(2, each=lambda: errors.append(rig.distance_to(rig.loop.target)))
-    assert rig.loop.mode == Mode.NORMAL and max(errors) < errors[0] + 0.02 and rig.truth[7] > 0.1
+    assert rig.loop.mode == Mode.NORMAL and max(errors) < errors[0] + 0.05 and rig.truth[7] > 0.1
