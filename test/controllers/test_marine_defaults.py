@@ -24,8 +24,8 @@ def setting(scenario, vehicle, other_drag):
     vehicle, changes = load_vehicle(vehicle), {}
     if other_drag:
         changes["plant.drag_from"] = next(name for name in VEHICLES if name != vehicle.name)
-        if scenario in ("rov_figure_eight", "rov_thruster_fault"):
-            changes["path.speed"] = 0.4  # the thrusters cannot give more against the high drag
+        if vehicle.name == "bluerov2" and scenario in ("rov_figure_eight", "rov_thruster_fault"):
+            changes["path.speed"] = 0.3  # at 0.4 the high drag leaves no thrust to spare
     return load_scenario(scenario, vehicle, changes), vehicle
 
 
