@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 
 PACKAGE = "neural_ctrl_ros"
 NODES = ("controller", "imaginary_world", "trajectory", "simulator", "recorder")
+STUDIES = ["cma>=4.0", "dask[distributed]>=2024.1", "joblib>=1.5"]  # for `tune` and `bench`
 
 setup(
     name=PACKAGE,
@@ -41,7 +42,9 @@ setup(
         "typer>=0.12",
     ],
     extras_require={
+        "studies": STUDIES,
         "standalone": [
+            *STUDIES,
             "ros-jazzy-rclpy[fastrtps]==7.1.6",
             "ros-jazzy-common-interfaces==5.3.6",
             "ros-jazzy-lifecycle-msgs==2.0.3",

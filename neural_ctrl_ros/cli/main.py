@@ -19,6 +19,12 @@ app = typer.Typer(
 )
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Out = Annotated[Path | None, typer.Option(help="A new folder for the report and the figures.")]
+VehicleName = Annotated[str, typer.Option(help="A shipped vehicle, or a vehicle file.")]
+Scenarios = Annotated[
+    str, typer.Option(metavar="A,B", help="Names or files. Default: all for this kind of vehicle.")
+]
+Jobs = Annotated[int, typer.Option(min=0, help="Local workers; 0 is one for each core.")]
+Scheduler = Annotated[str, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -61,7 +67,7 @@ def list_installed(json: Json = False) -> None:
 @app.command()
 def sim(
     scenario: Annotated[str, typer.Argument(help="A shipped scenario, or a scenario file.")],
-    vehicle: Annotated[str, typer.Option(help="A shipped vehicle, or a vehicle file.")] = "",
+    vehicle: VehicleName = "",
     controller: Annotated[str, typer.Option(help="A law's name, or its .py file.")] = "",
     seed: Annotated[int, typer.Option(help="Draws the plant and the noise.")] = 0,
     set_: Annotated[
@@ -115,6 +121,95 @@ def up(
         show_arguments(stack)
     else:
         run_up(stack, arguments or [], json)
+
+
+@app.command()
+def papers(
+    paper: Annotated[str, typer.Option(metavar="A,B", help="Only these. Default: all.")] = "",
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Run the papers' own scenarios, and show our figures beside the published ones.
+
+    \b
+    Examples:
+      neural-ctrl papers --out runs/papers
+      neural-ctrl papers --paper dncs --json
+    """
+    from neural_ctrl_ros.cli.papers import run_papers
+
+    run_papers(paper, out, json)
+
+
+@app.command()
+def tune(
+    vehicle: VehicleName,
+    controller: Annotated[str, typer.Option(help="A law's name, or its .py file.")],
+    out: Annotated[Path, typer.Option(help="The gains file to write.")],
+    model: Annotated[
+        Path | None, typer.Option(help="Draw the plants narrowly round this learned model.")
+    ] = None,
+    scenarios: Scenarios = "",
+    budget: Annotated[
+        int, typer.Option(min=1, max=10_000, help="Candidates to try for each parameter.")
+    ] = 50,
+    seed: Annotated[int, typer.Option(min=0, help="Of the search.")] = 0,
+    jobs: Jobs = 0,
+    scheduler: Scheduler = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    json: Json = False,
+) -> None:
+    """Find a law's gains in simulation, under the jitter and delay-margin rules.
+
+    After an interruption, the same command goes on from where it was.
+
+    \b
+    Examples:
+      neural-ctrl tune --vehicle my_rov.yaml --controller pid --out pid.yaml
+      neural-ctrl tune --vehicle bluerov2 --controller dncs --model model.npz --out dncs.yaml
+    """
+    from neural_ctrl_ros.cli.tune import run_tune
+
+    run_tune(
+        vehicle, controller, out, model, scenarios, budget, seed, jobs, scheduler, overwrite, json
+    )
+
+
+@app.command()
+def bench(
+    vehicle: VehicleName,
+    controllers: Annotated[
+        str,
+        typer.Option(
+            metavar="A,B",
+            help="Names or .py files, each with any :KEY=VALUE or :gains=FILE. Default: all.",
+        ),
+    ] = "",
+    scenarios: Scenarios = "",
+    seeds: Annotated[str, typer.Option(metavar="FIRST:END", help="END is left out.")] = "1000:1020",
+    frozen: Annotated[
+        bool, typer.Option(help="Also run each learning controller with learning=false.")
+    ] = True,
+    other_drag: Annotated[
+        bool, typer.Option("--other-drag", help="Give the plant the other BlueROV2's drag.")
+    ] = False,
+    jobs: Jobs = 0,
+    scheduler: Scheduler = "",
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Compare controllers over scenarios and seeds, each against the best baseline.
+
+    \b
+    Examples:
+      neural-ctrl bench --vehicle bluerov2 --out runs/bench
+      neural-ctrl bench --vehicle x500 --controllers pid,pid:gains=mine.yaml,my_law.py
+    """
+    from neural_ctrl_ros.cli.bench import run_bench
+
+    run_bench(
+        vehicle, controllers, scenarios, seeds, frozen, other_drag, jobs, scheduler, out, json
+    )
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""Every controller on every scenario, with confidence intervals."""

@@ -1,0 +1,1 @@
+"""Gains by CMA-ES, under the rules of the benchmark."""
