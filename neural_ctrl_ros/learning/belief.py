@@ -20,6 +20,9 @@ class Belief:
         covariance = self.covariance * np.outer(kept, kept) + np.diag(1 - kept**2)
         return Belief(self.mean * kept, covariance)
 
+    def widened(self, deviations: Array) -> "Belief":
+        return Belief(self.mean, self.covariance + np.diag(deviations**2))
+
 
 class Scale:
     """Between physical values and the coordinates of a belief."""

@@ -7,14 +7,20 @@ from functools import partial
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief
+from neural_ctrl_ros.learning.evidence import Evidence
 from neural_ctrl_ros.learning.experience import Experience
 from neural_ctrl_ros.learning.fitting import Fitter
 from neural_ctrl_ros.learning.windows import Windows, cut
+from neural_ctrl_ros.models.findings import time_finding
 from neural_ctrl_ros.models.forward import ForwardModel
+from neural_ctrl_ros.models.physics import CHANGING
 from neural_ctrl_ros.models.residual import draw_hidden
 
 _LEAST_FITTED, _LEAST_CHECKED = 2, 2  # windows
-_DETERMINED = 0.4  # a deviation under this share of the prior's
+_ITERATIONS = (4, 3, 2, 1)  # of the first fits, or the first since a jump; then always the last
+_RESIDUAL_EVERY = 6  # fits
+_JUMP = 3.0  # spreads; the size expected of a sudden change
+_SURPRISE = 12.0  # twice the logarithm of the likelihood ratio at which one is believed
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,14 @@ class Verdict:
 class Identifier:
     """Windows are fitted while they are recent. Then they join `_past`, the prior of later fits."""
 
-    def __init__(self, nominal: ForwardModel, model: ForwardModel | None, seed: int) -> None:
+    def __init__(
+        self, nominal: ForwardModel, model: ForwardModel | None, seed: int, residual: bool
+    ) -> None:
         self.nominal, self.model = nominal, model or nominal
         self._fitter = Fitter(nominal.physics)
         self._hidden = draw_hidden(seed, nominal.physics.typical_inputs)
+        self._residual, self._output = residual, nominal.output
+        self._fits = self._settled = 0  # in all, and since the last jump
         self._past = self._latest = self._fitter.scale.belief_in(self.model)
         self._retired = -math.inf
         self.findings = self._findings(self._past) if model else ()
@@ -46,51 +56,81 @@ class Identifier:
         if len(fitted.times) < _LEAST_FITTED or len(checked.times) < _LEAST_CHECKED:
             return Verdict("nothing learned: too little motion")
 
-        def error(model: ForwardModel) -> float:
-            return math.sqrt(self._fitter.errors(model, checked).mean())
-
         with np.errstate(all="ignore"):
             try:
                 candidates = self._fit(fitted, retire_before)
             except np.linalg.LinAlgError:
                 self._latest = self._past
                 return Verdict("nothing learned: the model diverges on this data")
-            nominal, incumbent = error(self.nominal), error(self.model)
-            errors = [error(candidate) for candidate in candidates]
-        best = min(errors)
-        rival, name = min((nominal, "nominal"), (incumbent, "current"))
-        figures = f"{100 * best:.1f} cm/s on held-out data, the {name} model {100 * rival:.1f}"
-        if not best < rival:
+            nominal, incumbent, *errors = (
+                self._fitter.errors(model, checked)
+                for model in (self.nominal, self.model, *candidates)
+            )
+        best, rival = min(errors, key=math.prod), min(nominal, incumbent, key=math.prod)
+        name = "nominal" if rival is nominal else "current"
+        figures = f"{_worded(best)} on held-out data, the {name} model by {_worded(rival)}"
+        if not math.prod(best) < math.prod(rival):
             status = f"not promoted: the candidate is off by {figures}"
-            return Verdict(status, False, _known(nominal), _known(incumbent))
-        self.model, self.findings = candidates[errors.index(best)], self._findings(self._latest)
-        return Verdict(f"promoted: the new model is off by {figures}", True, _known(nominal), best)
+            return Verdict(status, False, _known(nominal[0]), _known(incumbent[0]))
+        self.model, self.findings = candidates[errors.index(best)], self._findings(self._honest())
+        status = f"promoted: the new model is off by {figures}"
+        return Verdict(status, True, _known(nominal[0]), best[0])
 
     def _fit(self, windows: Windows, retire_before: float) -> list[ForwardModel]:
-        fitter, scale, weights = self._fitter, self._fitter.scale, np.ones(len(windows.times))
-        self._latest, evidence = fitter.fit_physics(windows, weights, self._past, self._latest.mean)
-        leaving = windows.times < retire_before
-        if leaving.any():
-            kept = np.exp(-leaving.sum() / scale.memory)
-            self._past = evidence.added_to(self._past, weights * leaving).faded(kept)
-            self._retired = retire_before
+        scale, evidence = self._fitter.scale, self._fit_physics(windows)
+        surprise, first, parameter = evidence.likeliest_jump(
+            self._past, _JUMP * (scale.memory <= CHANGING)
+        )
+        if surprise > _SURPRISE:
+            self._retire(evidence, windows, windows.times[first])
+            self._past = self._past.widened(_JUMP * np.eye(len(scale.names))[parameter])
+            windows, self._settled = windows.chosen(windows.times >= self._retired), 1
+            evidence = self._fit_physics(windows)
+        self._retire(evidence, windows, retire_before)
         values = scale.bounded_values(self._latest.mean)
         physics = replace(
             self.nominal,
             values=dict(zip(scale.names, values.tolist(), strict=True)),
-            deviations=dict(zip(scale.names, scale.deviations(self._latest).tolist(), strict=True)),
+            deviations=dict(
+                zip(scale.names, scale.deviations(self._honest()).tolist(), strict=True)
+            ),
         )
-        output = fitter.fit_residual(windows, weights, values, self._hidden)
-        return [physics, replace(physics, hidden=self._hidden, output=output)]
+        self._fits += 1
+        if self._residual and self._fits % _RESIDUAL_EVERY == 0:
+            self._output = self._fitter.fit_residual(windows, values, self._hidden)
+        if not self._output.any():
+            return [physics]
+        return [physics, replace(physics, hidden=self._hidden, output=self._output)]
+
+    def _fit_physics(self, windows: Windows) -> Evidence:
+        iterations = _ITERATIONS[min(self._settled, len(_ITERATIONS) - 1)]
+        self._latest, evidence = self._fitter.fit_physics(
+            windows, self._past, self._latest.mean, iterations
+        )
+        self._settled += 1
+        return evidence
+
+    def _retire(self, evidence: Evidence, windows: Windows, before: float) -> None:
+        if count := int((windows.times < before).sum()):
+            kept = np.exp(-count / self._fitter.scale.memory)
+            self._past, self._retired = evidence.added_to(self._past, count).faded(kept), before
+
+    def _honest(self) -> Belief:
+        """The latest belief, allowing for what the physics lacks, as far as data moved it."""
+        learned = np.sqrt(np.clip(1 - np.diag(self._latest.covariance), 0, 1))
+        return self._latest.widened(self.nominal.physics.mismatch * learned)
 
     def _findings(self, belief: Belief) -> tuple[str, ...]:
         values, doubt = self.model.values, partial(self._fitter.scale.doubt, belief)
-        timing = [
-            f"{name} {1000 * values[name]:.0f} ms"
-            for i, name in enumerate(("delay", "lag"))
-            if belief.covariance[i, i] < _DETERMINED**2
-        ]
-        return (*timing, *self.model.physics.findings(values, doubt))
+        return (
+            *time_finding("delay", values, doubt),
+            *time_finding("lag", values, doubt),
+            *self.model.physics.findings(values, doubt),
+        )
+
+
+def _worded(errors: tuple[float, float]) -> str:
+    return f"{100 * errors[0]:.1f} cm/s and {math.degrees(errors[1]):.1f} °/s"
 
 
 def _known(error: float) -> float | None:

@@ -31,6 +31,7 @@ class LearnerSettings(Settings):
         2.0, "from a round's last sample until it takes effect", "s", (0, 60)
     )
     history: float = parameter(30.0, "length of the recent data that is fitted", "s", (10, 300))
+    residual: bool = parameter(True, "fit the small network that adds what the physics lacks")
     seed: int = parameter(0, "of the residual network's hidden layer", "", (0, 2**31 - 1))
     twist_frame: Literal["body", "world"] = parameter("body", "frame of the odometry's twist")
 
@@ -49,7 +50,9 @@ class Learner:
             raise InputError(f"the model is for '{model.vehicle.name}', not for '{vehicle.name}'")
         self.vehicle, self.settings, self.trainer = vehicle, settings or LearnerSettings(), trainer
         nominal = nominal_model(vehicle)
-        self._identifier = nominal and Identifier(nominal, model, self.settings.seed)
+        self._identifier = nominal and Identifier(
+            nominal, model, self.settings.seed, self.settings.residual
+        )
         self._screen = Screen(self.settings.twist_frame == "world")
         self._states, self._commands = Stream(STATE_SIZE), Stream(COMMAND_SIZE)
         self._breaks: deque[float] = deque(maxlen=1000)

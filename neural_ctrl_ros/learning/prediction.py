@@ -12,18 +12,23 @@ from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.rotations import compose, from_rotation_vector
 from neural_ctrl_ros.maths.vectors import Vec3, load, store
-from neural_ctrl_ros.models.physics import DELAY, LAG, Dynamics
+from neural_ctrl_ros.models.physics import (
+    CELL,
+    CELLS,
+    CELLS_A_STEP,
+    DELAY,
+    LAG,
+    LEAD_CELLS,
+    STEPS,
+    Dynamics,
+)
 from neural_ctrl_ros.models.residual import UNITS
 from neural_ctrl_ros.vehicles.motion import Motion, integrate, load_motion
 
-STEPS, _CELLS_A_STEP = 25, 4
-CELL = 0.01  # s
-STEP = CELL * _CELLS_A_STEP
-_LEAD_CELLS = 120
-LEAD, CELLS = _LEAD_CELLS * CELL, _LEAD_CELLS + STEPS * _CELLS_A_STEP
+STEP = CELL * CELLS_A_STEP
 WEIGHTS = UNITS * 6
 # Errors in the first twist (6) and tilt (2), a disturbing acceleration (6) and its slope (6).
-_TWIST, _TILT, _PUSH, _SLOPE, NUISANCES = 0, 6, 8, 14, 20
+_TWIST, _TILT, PUSH, _SLOPE, NUISANCES = 0, 6, 8, 14, 20
 
 
 def free_runs(
@@ -31,6 +36,7 @@ def free_runs(
 ) -> None:
     """Write the twist into `out[trial, window, sample]`, wherever an offset is not negative."""
     felt = np.zeros((STEPS, inputs.shape[2]))
+    delayed = np.zeros((CELLS, inputs.shape[2]))
     twists = np.zeros((STEPS + 1, 6))
     tail = trials.shape[1] - NUISANCES
     for w in range(len(starts)):
@@ -41,8 +47,10 @@ def free_runs(
             _set_weights(dynamics, trial[tail - WEIGHTS :])
             if trial[DELAY] != delay or trial[LAG] != lag:
                 delay, lag = trial[DELAY], trial[LAG]
-                _actuate(inputs[w], delay, lag, felt)
-            _run(dynamics, load_motion(starts[w]), felt, trial[tail:], twists)
+                _actuate(inputs[w], delay, lag, delayed, felt)
+            start = _corrected(load_motion(starts[w]), trial[tail:])
+            dynamics.steer(start, delayed, felt)
+            _run(dynamics, start, felt, trial[tail:], twists)
             _sample(twists, offsets[w], out[t, w])
 
 
@@ -57,49 +65,58 @@ def _set_weights(dynamics: Dynamics, weights: Array) -> None:
 
 
 @kernel
-def _actuate(inputs: Array, delay: float, lag: float, felt: Array) -> None:
-    """Write each step's mean of the inputs, after the delay and a first-order lag."""
+def _actuate(inputs: Array, delay: float, lag: float, delayed: Array, felt: Array) -> None:
+    """Write the inputs after the delay, and each step's mean of them after a first-order lag."""
     shift = int(delay / CELL)
     part, kept = delay / CELL - shift, math.exp(-CELL / lag)
     mean_kept = (1 - kept) * lag / CELL
     for a in range(inputs.shape[1]):
         state, total = inputs[0, a], 0.0
-        for cell in range(shift + 1, CELLS):
-            asked = inputs[cell - shift, a] * (1 - part) + inputs[cell - shift - 1, a] * part
-            if cell >= _LEAD_CELLS:
+        for cell in range(CELLS):
+            newer, older = max(cell - shift, 0), max(cell - shift - 1, 0)
+            asked = delayed[cell, a] = inputs[newer, a] * (1 - part) + inputs[older, a] * part
+            if cell >= LEAD_CELLS:
                 total += asked + (state - asked) * mean_kept
-                if (cell - _LEAD_CELLS + 1) % _CELLS_A_STEP == 0:
-                    felt[(cell - _LEAD_CELLS) // _CELLS_A_STEP, a] = total / _CELLS_A_STEP
+                if (cell - LEAD_CELLS + 1) % CELLS_A_STEP == 0:
+                    felt[(cell - LEAD_CELLS) // CELLS_A_STEP, a] = total / CELLS_A_STEP
                     total = 0.0
             state = asked + (state - asked) * kept
 
 
 @kernel
-def _run(dynamics: Dynamics, start: Motion, felt: Array, nuisance: Array, twists: Array) -> None:
+def _corrected(start: Motion, nuisance: Array) -> Motion:
     tilt = from_rotation_vector(Vec3(nuisance[_TILT], nuisance[_TILT + 1], 0.0))
-    motion = Motion(
+    return Motion(
         start.position,
         compose(start.attitude, tilt),
         start.velocity + load(nuisance, _TWIST),
         start.rates + load(nuisance, _TWIST + 3),
     )
+
+
+@kernel
+def _run(dynamics: Dynamics, motion: Motion, felt: Array, nuisance: Array, twists: Array) -> None:
     for k in range(STEPS + 1):
         store(twists[k], 0, motion.velocity)
         store(twists[k], 3, motion.rates)
         if k < STEPS:
             moved = integrate(dynamics, motion, dynamics.actuator_loads(motion, felt[k]), STEP)
             time = (k + 0.5 - STEPS / 2) * STEP
-            linear = load(nuisance, _PUSH) + load(nuisance, _SLOPE) * time
-            angular = load(nuisance, _PUSH + 3) + load(nuisance, _SLOPE + 3) * time
+            linear = load(nuisance, PUSH) + load(nuisance, _SLOPE) * time
+            angular = load(nuisance, PUSH + 3) + load(nuisance, _SLOPE + 3) * time
             velocity, rates = moved.velocity + linear * STEP, moved.rates + angular * STEP
             motion = Motion(moved.position, moved.attitude, velocity, rates)
 
 
 @kernel
 def _sample(twists: Array, offsets: Array, out: Array) -> None:
+    """By the cubic through the four nearest steps: a multirotor's rates bend within a step."""
     for i in range(len(offsets)):
         if offsets[i] >= 0:
-            k = min(int(offsets[i] / STEP), STEPS - 1)
-            share = offsets[i] / STEP - k
+            k = min(max(int(offsets[i] / STEP), 1), STEPS - 2)
+            x = offsets[i] / STEP - k
+            outer, inner = x * (x - 1) / 6, (x + 1) * (x - 2) / 2
             for axis in range(6):
-                out[i, axis] = twists[k, axis] * (1 - share) + twists[k + 1, axis] * share
+                far = twists[k + 2, axis] * (x + 1) - twists[k - 1, axis] * (x - 2)
+                near = twists[k, axis] * (x - 1) - twists[k + 1, axis] * x
+                out[i, axis] = outer * far + inner * near

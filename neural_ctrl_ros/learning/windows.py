@@ -10,26 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from neural_ctrl_ros.learning.experience import Experience, Stretch
-from neural_ctrl_ros.learning.prediction import CELL, CELLS, LEAD
 from neural_ctrl_ros.learning.streams import SPACING, TOLERANCE
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.models.physics import Physics
+from neural_ctrl_ros.models.physics import CELL, CELLS, LEAD_CELLS, Physics
 from neural_ctrl_ros.models.update import HORIZON
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 
 _CYCLE, _FITTED = 5.0, 3.5  # s
-_FIT_STRIDE, _CHECK_STRIDE = 0.79, 0.09  # s
+_FIT_STRIDE, _CHECK_STRIDE = 0.79, 0.15  # s
 _SETTLING = 0.3  # s of known commands before a window
 _SHORTEST = 0.8 * HORIZON  # a window ends at a sample, and a slow sensor has none at the horizon
-_LEAST_SPEED, _LEAST_RATE = 0.05, 0.1  # m/s, rad/s
+_LEAST_SPEED = 0.05  # m/s
+_LEAD = LEAD_CELLS * CELL
 _SAMPLES = math.floor(HORIZON / SPACING) + 1
 
 
 class Windows(NamedTuple):
     times: Array  # of each start
     starts: Array  # states
-    inputs: Array  # [window, cell, actuator]: means, from `LEAD` before the start
+    inputs: Array  # [window, cell, actuator]: means, from a lead before the start
     offsets: Array  # [window, sample]: time from the start; -1 after the last sample
     twists: Array  # [window, sample, 6], as measured
 
@@ -39,7 +39,7 @@ class Windows(NamedTuple):
 
 def cut(experience: Experience, physics: Physics, origin: float, held_out: bool) -> Windows:
     """The windows with motion, in one part of the cycles that count from the stamp `origin`."""
-    found = [(s, list(_spans(s, origin, held_out))) for s in experience]
+    found = [(s, list(_spans(s, origin, held_out, physics.least_rate))) for s in experience]
     count = sum(len(spans) for _, spans in found)
     actuators = physics.inputs(np.zeros((1, COMMAND_SIZE))).shape[1]
     windows = Windows(
@@ -61,7 +61,9 @@ def cut(experience: Experience, physics: Physics, origin: float, held_out: bool)
     return windows
 
 
-def _spans(stretch: Stretch, origin: float, held_out: bool) -> Iterator[tuple[int, int]]:
+def _spans(
+    stretch: Stretch, origin: float, held_out: bool, least_rate: float
+) -> Iterator[tuple[int, int]]:
     times = stretch.times
     cycle, phase = np.divmod(times - origin - 10 * TOLERANCE, _CYCLE)
     block = 2 * cycle + (phase >= _FITTED)
@@ -77,22 +79,22 @@ def _spans(stretch: Stretch, origin: float, held_out: bool) -> Iterator[tuple[in
     for first in np.flatnonzero(possible).tolist():
         if times[first] >= earliest:
             earliest = times[first] + (_CHECK_STRIDE if held_out else _FIT_STRIDE)
-            if _has_motion(stretch.states[first : ends[first], 7:]):
+            if _has_motion(stretch.states[first : ends[first], 7:], least_rate):
                 yield first, ends[first]
 
 
-def _has_motion(twists: Array) -> bool:
+def _has_motion(twists: Array, least_rate: float) -> bool:
     """The product of neighbouring samples keeps motion, and drops white noise."""
     power = (twists[1:] * twists[:-1]).sum(axis=0) / (len(twists) - 1)
-    return bool(power[:3].sum() > _LEAST_SPEED**2 or power[3:].sum() > _LEAST_RATE**2)
+    return bool(power[:3].sum() > _LEAST_SPEED**2 or power[3:].sum() > least_rate**2)
 
 
 def _mean_inputs(stretch: Stretch, physics: Physics, firsts: list[int]) -> Array:
     """From the integral of the held commands. Before the stretch, its first is assumed."""
     origin, inputs = stretch.times[0], physics.inputs(stretch.sent.values)
     knots = np.append(stretch.sent.times, stretch.times[-1] + HORIZON) - origin
-    knots[0] -= LEAD
+    knots[0] -= _LEAD
     areas = np.cumsum(inputs * np.diff(knots)[:, None], axis=0)
-    edges = (stretch.times[firsts] - origin)[:, None] + np.arange(CELLS + 1) * CELL - LEAD
+    edges = (stretch.times[firsts] - origin)[:, None] + np.arange(CELLS + 1) * CELL - _LEAD
     integrals = [np.interp(edges, knots, np.append(0.0, area)) for area in areas.T]
     return np.diff(np.stack(integrals, axis=-1), axis=1) / CELL

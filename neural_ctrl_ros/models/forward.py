@@ -8,11 +8,15 @@ import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.marine import MarinePhysics
+from neural_ctrl_ros.models.multirotor import MultirotorPhysics
 from neural_ctrl_ros.models.physics import Dynamics, Physics
 from neural_ctrl_ros.models.residual import HIDDEN_SHAPE, OUTPUT_SHAPE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-PHYSICS: dict[str, Callable[[Any], Physics]] = {"marine": MarinePhysics}
+PHYSICS: dict[str, Callable[[Any], Physics]] = {
+    "marine": MarinePhysics,
+    "multirotor": MultirotorPhysics,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,17 @@ from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array, Array3, Record
 from neural_ctrl_ros.maths.rotations import unrotate
 from neural_ctrl_ros.maths.vectors import ZERO, Vec3, load
-from neural_ctrl_ros.models.physics import DELAY, LAG, Doubt, Parameter, factor, timing
+from neural_ctrl_ros.models.findings import flow_finding
+from neural_ctrl_ros.models.physics import (
+    CHANGING,
+    DELAY,
+    LAG,
+    LASTING,
+    Doubt,
+    Parameter,
+    factor,
+    timing,
+)
 from neural_ctrl_ros.models.residual import Residual, correction
 from neural_ctrl_ros.vehicles.allocation import Allocation, Thrusts
 from neural_ctrl_ros.vehicles.fossen import Hydrodynamics, SubmergedBody, multiply
@@ -23,19 +33,9 @@ from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.motion import GRAVITY, Loads, Motion
 
 _AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
-_COMPASS = (
-    "east",
-    "north-east",
-    "north",
-    "north-west",
-    "west",
-    "south-west",
-    "south",
-    "south-east",
-)
 _INERTIA, _LINEAR, _QUADRATIC, _LIFT, _RIGHTING, _CURRENT, _GAINS = 2, 8, 14, 20, 21, 24, 26
 _CRUISE = 0.3  # m/s or rad/s
-_LASTING, _CHANGING = 3000.0, 300.0  # s
+_USUAL_SHARE = 0.65  # of its peers' thrust; healthy thrusters differ by less
 
 
 class MarineModel(Record):
@@ -74,6 +74,9 @@ class LearnedMarineBody(NamedTuple):
             torque = torque + Vec3(m[3, i], m[4, i], m[5, i]) * thrust
         return Loads(force, torque, ZERO, ZERO)
 
+    def steer(self, start: Motion, delayed: Array, felt: Array) -> None:
+        """No autopilot stands between the commands and the thrusters."""
+
     def set_values(self, values: Array) -> None:
         model, hull = self.model, self.model.hull
         model.delay, model.lag, hull.lift = values[DELAY], values[LAG], values[_LIFT]
@@ -91,6 +94,9 @@ class LearnedMarineBody(NamedTuple):
 
 
 class MarinePhysics:
+    least_rate = 0.1
+    mismatch = 0.2
+
     def __init__(self, vehicle: MarineVehicle) -> None:
         self._allocation, self._hull = vehicle.allocation(), vehicle.hydrodynamics()
         self._thrusters = [f"thruster_{i + 1}_gain" for i in range(len(vehicle.thrusters))]
@@ -100,9 +106,9 @@ class MarinePhysics:
             *timing(vehicle),
             *_inertia_and_drag(self._hull),
             *_trim(self._hull, vehicle),
-            Parameter("current_east", "m/s", 0.0, 0.2, -3.0, 3.0, _CHANGING),
-            Parameter("current_north", "m/s", 0.0, 0.2, -3.0, 3.0, _CHANGING),
-            *(Parameter(name, "", 1.0, 0.15, -1.5, 3.0, _CHANGING) for name in self._thrusters),
+            Parameter("current_east", "m/s", 0.0, 0.2, -3.0, 3.0, CHANGING),
+            Parameter("current_north", "m/s", 0.0, 0.2, -3.0, 3.0, CHANGING),
+            *(Parameter(name, "", 1.0, 0.15, -1.5, 3.0, CHANGING) for name in self._thrusters),
         ]
 
     def dynamics(self) -> LearnedMarineBody:
@@ -115,16 +121,10 @@ class MarinePhysics:
         return forces / np.maximum(usage, 1.0)[:, None]
 
     def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
-        found = []
-        east, north = values["current_east"], values["current_north"]
-        speed = math.hypot(east, north)
-        unsure = math.hypot(doubt({"current_east": 1}), doubt({"current_north": 1}))
-        if speed > max(0.05, 2.5 * unsure):
-            source = _COMPASS[round(math.atan2(-north, -east) / (math.pi / 4)) % 8]
-            found.append(f"current {speed:.2f} m/s from the {source}")
-        lift = values["net_buoyancy"]
-        if abs(lift - self._hull.lift) > 3 * doubt({"net_buoyancy": 1}):
-            found.append(f"net buoyancy {lift:+.1f} N")
+        found = flow_finding("current", 0.05, values, doubt)
+        lift, unsure = values["net_buoyancy"], doubt({"net_buoyancy": 1})
+        if abs(lift - self._hull.lift) > 3 * unsure:
+            found.append(f"net buoyancy {lift:+.1f} N (±{2 * unsure:.1f} N)")
         return [*found, *self._odd_thrusters(values, doubt), *self._odd_drag(values, doubt)]
 
     def _odd_thrusters(self, values: Mapping[str, float], doubt: Doubt) -> Iterator[str]:
@@ -138,16 +138,23 @@ class MarinePhysics:
             if usual > 0:
                 share = values[name] / usual
                 unsure = doubt({name: 1} | dict.fromkeys(peers, -share / len(peers))) / usual
-                if abs(share - 1) > max(0.15, 3 * unsure):
-                    yield f"thruster {i + 1} gives {100 * share:.0f} % of what the others do"
+                if abs(share - 1) > 3 * unsure and not _USUAL_SHARE < share < 1 / _USUAL_SHARE:
+                    yield (
+                        f"thruster {i + 1} gives {100 * share:.0f} % of what the others do "
+                        f"(±{200 * unsure:.0f} %)"
+                    )
 
     def _odd_drag(self, values: Mapping[str, float], doubt: Doubt) -> Iterator[str]:
         for i, axis in enumerate(_AXES[:3]):
             weights = {f"linear_drag_{axis}": 1.0, f"quadratic_drag_{axis}": _CRUISE}
             drag = sum(values[name] * weight for name, weight in weights.items())
             nominal = self._hull.linear_damping[i, i] + _CRUISE * self._hull.quadratic_damping[i]
-            if nominal > 0 and abs(drag - nominal) > max(0.25 * nominal, 3 * doubt(weights)):
-                yield f"drag in {axis} at {_CRUISE} m/s is {drag / nominal:.1f} times the file's"
+            unsure = doubt(weights)
+            if nominal > 0 and abs(drag - nominal) > max(0.25 * nominal, 3 * unsure):
+                yield (
+                    f"drag in {axis} at {_CRUISE} m/s is {drag / nominal:.1f} times the file's "
+                    f"(±{max(2 * unsure / nominal, 0.1):.1f})"
+                )
 
 
 def _inertia_and_drag(hull: Hydrodynamics) -> list[Parameter]:
@@ -157,11 +164,11 @@ def _inertia_and_drag(hull: Hydrodynamics) -> list[Parameter]:
         mass, slope = float(hull.mass[i, i]), float(hull.linear_damping[i, i])
         curve = max(float(hull.quadratic_damping[i]), 0.01 * mass)  # a factor cannot leave zero
         spread = 0.5 * (slope + _CRUISE * curve) + 0.1 * mass
-        inertia.append(factor(f"inertia_{axis}", units[0], mass, 0.15, 4.0, _LASTING))
+        inertia.append(factor(f"inertia_{axis}", units[0], mass, 0.15, 4.0, LASTING))
         linear.append(
-            Parameter(f"linear_drag_{axis}", units[1], slope, spread, 0.0, 30 * spread, _LASTING)
+            Parameter(f"linear_drag_{axis}", units[1], slope, spread, 0.0, 30 * spread, LASTING)
         )
-        quadratic.append(factor(f"quadratic_drag_{axis}", units[2], curve, 0.6, 20.0, _LASTING))
+        quadratic.append(factor(f"quadratic_drag_{axis}", units[2], curve, 0.6, 20.0, LASTING))
     return inertia + linear + quadratic
 
 
@@ -175,4 +182,4 @@ def _trim(hull: Hydrodynamics, vehicle: MarineVehicle) -> Iterator[Parameter]:
         ("righting_up", "N m", hull.righting[2], 0.02 * moment + 0.2 * abs(hull.righting[2])),
     ):
         low, high = nominal - 20 * spread, nominal + 20 * spread
-        yield Parameter(name, unit, float(nominal), spread, low, high, _CHANGING)
+        yield Parameter(name, unit, float(nominal), spread, low, high, CHANGING)

@@ -11,6 +11,12 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 DELAY, LAG = 0, 1  # the first two parameters of every kind
 MAX_DELAY = 0.5  # s
+LASTING, CHANGING = 3000.0, 300.0  # s; memories. What is `CHANGING` may also jump
+
+# A free run takes `STEPS` steps. Its inputs are means over cells, from a lead before its start.
+CELL = 0.01  # s
+STEPS, CELLS_A_STEP, LEAD_CELLS = 25, 4, 120
+CELLS = LEAD_CELLS + STEPS * CELLS_A_STEP
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,8 @@ def factor(
 
 def timing(vehicle: Vehicle) -> list[Parameter]:
     return [
-        Parameter("delay", "s", vehicle.delay, 0.05, 0.0, MAX_DELAY, 3000.0),
-        factor("lag", "s", vehicle.lag, 0.5, 8.0, 3000.0),
+        Parameter("delay", "s", vehicle.delay, 0.05, 0.0, MAX_DELAY, LASTING),
+        factor("lag", "s", vehicle.lag, 0.5, 8.0, LASTING),
     ]
 
 
@@ -53,6 +59,9 @@ class Dynamics(Body, Protocol):
     def actuator_loads(self, motion: Motion, inputs: Array) -> Loads:
         """What the actuators do, given inputs that have passed the delay and the lag."""
 
+    def steer(self, start: Motion, delayed: Array, felt: Array) -> None:
+        """Let an autopilot overwrite a free run's `felt[step]`, given its `delayed[cell]`."""
+
 
 # The standard deviation of a weighted sum of parameters, given the weights by name.
 Doubt = Callable[[Mapping[str, float]], float]
@@ -64,6 +73,8 @@ class Physics(Protocol):
     parameters: list[Parameter]  # `timing(vehicle)` first
     typical_inputs: Array  # the usual size of each input of the residual
     disturbance: Array  # the size of slow, unmeasured accelerations on the six axes
+    least_rate: float  # rad/s of turning that count as motion
+    mismatch: float  # the share of each spread that no data removes, for what the physics lacks
 
     def dynamics(self) -> Dynamics:
         """A new one, without values."""
