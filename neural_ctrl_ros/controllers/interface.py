@@ -40,6 +40,9 @@ class Gains(Settings):
     preview: float = parameter(
         0.15, "how far ahead the feed-forward looks", "s", (0, 1), tune=(0, 0.4)
     )
+    scale_thrust: bool = parameter(
+        False, "for a multirotor: scale the horizontal demand by what it takes to hover"
+    )
 
 
 class LearningGains(Gains):

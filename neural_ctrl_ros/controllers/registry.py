@@ -17,10 +17,16 @@ SHIPPED = (
     "adp",
     "backstepping_adp",
     "dncs",
+    "imaginary_world",
+    "indi",
     "lqr",
+    "neural_sliding_mode",
     "pid",
     "pid_dob",
+    "rhonn_backstepping",
     "self_tuned_pd",
+    "sliding_mode",
+    "wavelet_backstepping",
 )
 
 

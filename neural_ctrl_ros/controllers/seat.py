@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from neural_ctrl_ros.controllers.interface import Controller, Gains, Law, Situation
+from neural_ctrl_ros.controllers.thrust_scale import remove_thrust_error
 from neural_ctrl_ros.maths.kernels import INTERPRETED, CFunction, c_function, component
 from neural_ctrl_ros.maths.records import Array4, Record, address_of, as_record, assign
 from neural_ctrl_ros.maths.vectors import fill
@@ -19,6 +20,7 @@ class Exchange(Record):
     now: Situation
     demand: Array4
     preview: float
+    scale_thrust: bool
     must_reset: bool
     answered: bool
 
@@ -37,10 +39,13 @@ class Seat(NamedTuple):
 
 
 def run_law(law: Law, exchange: Exchange) -> None:
+    scale = remove_thrust_error(exchange.now) if exchange.scale_thrust else 1.0
     if exchange.must_reset:
         law.reset(exchange.now)
         exchange.must_reset = False
     law.step(exchange.now, exchange.demand)
+    for axis in range(2):
+        exchange.demand[axis] *= scale
     exchange.answered = True
 
 
@@ -74,6 +79,7 @@ class SeatedLaw:
         else:
             self.law.gains = gains
         self.seat.exchange.preview = gains.preview
+        self.seat.exchange.scale_thrust = gains.scale_thrust
         self.optional("prepare", self._vehicle)
 
     def optional(self, method: str, *arguments: Any) -> Any:
