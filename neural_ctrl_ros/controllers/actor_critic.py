@@ -67,8 +67,8 @@ def restart(memory: ActorCritic, now: Situation) -> None:
         fill(memory.critic[group], 0.0)
         fill(memory.actor[group], _FIRST_GAIN)
     copy(memory.error, now.error)
-    fill(memory.smoothed, 0.0)
-    fill(memory.unknown, 0.0)
+    copy(memory.smoothed, now.disturbance)
+    copy(memory.unknown, now.disturbance)
 
 
 @kernel

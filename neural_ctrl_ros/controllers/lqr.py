@@ -23,19 +23,20 @@ from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.vectors import clip
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.motion import YAW
+from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _HOLD = 0.01  # s of delay: half a step at 50 Hz
 
 
 class LqrAxis(Settings):
-    frequency: float = parameter(2.5, "cost of the error, ω", "rad/s", (0.1, 50), tune=(0.8, 10))
-    rate_cost: float = parameter(0.3, "cost of its rate, β", "", (0, 100), tune=(0.01, 3))
+    frequency: float = parameter(3.0, "cost of the error, ω", "rad/s", (0.1, 50), tune=(0.8, 10))
+    rate_cost: float = parameter(0.5, "cost of its rate, β", "", (0, 100), tune=(0.01, 3))
     observer: float = parameter(
-        3.0, "natural frequency of the disturbance estimate", "rad/s", (0.05, 100), tune=(0.5, 15)
+        7.0, "natural frequency of the disturbance estimate", "rad/s", (0.05, 100), tune=(0.5, 15)
     )
     agility: float = parameter(
-        8.0, "trust in the measured velocity over the model", "rad/s", (0, 500), tune=(1, 60)
+        25.0, "trust in the measured velocity over the model", "rad/s", (0, 500), tune=(1, 60)
     )
     smoothing: float = parameter(
         2.0, "velocity noise over position noise", "rad/s", (0.1, 100), tune=(0.3, 30)
@@ -45,7 +46,7 @@ class LqrAxis(Settings):
 
 class LqrGains(Gains):
     position: LqrAxis = LqrAxis()
-    heading: LqrAxis = LqrAxis(frequency=3.0, max_trim=15.0)
+    heading: LqrAxis = LqrAxis(frequency=4.0, rate_cost=1.0, max_trim=15.0)
 
 
 class LqrMemory(Record):
@@ -85,14 +86,17 @@ class Lqr(NamedTuple):
         self.memory.delay = delay = vehicle.delay + _HOLD
         for axis in range(4):
             gains = self.gains.heading if axis == YAW else self.gains.position
-            self.memory.feedback[axis] = feedback_gain(gains, delay, vehicle.lag)
+            lag = vehicle.lag
+            if isinstance(vehicle, MultirotorVehicle) and axis < 2:  # it must tilt first
+                lag = vehicle.attitude_lag
+            self.memory.feedback[axis] = feedback_gain(gains, delay, lag)
             self.memory.correction[axis] = filter_gain(gains)
 
     def reset(self, now: Situation) -> None:
         memory = self.memory
         for axis in range(4):
             x = memory.estimate[axis]
-            x[0], x[1], x[2] = -now.error[axis], -now.error_rate[axis], 0.0
+            x[0], x[1], x[2] = -now.error[axis], -now.error_rate[axis], now.disturbance[axis]
             memory.delayed[axis] = memory.last[axis] = 0.0
 
     def step(self, now: Situation, demand: Array) -> None:

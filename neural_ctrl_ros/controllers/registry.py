@@ -21,6 +21,7 @@ SHIPPED = (
     "indi",
     "lqr",
     "neural_sliding_mode",
+    "learned_predictive",
     "pid",
     "pid_dob",
     "rhonn_backstepping",
