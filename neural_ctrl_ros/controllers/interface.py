@@ -6,10 +6,11 @@ axes; it limits and allocates whatever the law asks for.
 """
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.support.settings import Settings, parameter
+from neural_ctrl_ros.vehicles.drive import CommandValues
 from neural_ctrl_ros.vehicles.motion import Setpoint, State
 
 
@@ -22,6 +23,9 @@ class Situation(Record):
     velocity: Array4  # of the vehicle
     reference: Setpoint  # at `time`
     ahead: Setpoint  # at `time` plus the law's preview
+    horizon: Annotated[Array, 4, 3, 4]  # evenly spaced from `reference` to `ahead`
+    sent: CommandValues  # the last command, whichever law it came from
+    granted: Array4  # the demand that it stood for
     error: Array4  # reference less vehicle; bounded, and continuous through estimator resets
     error_rate: Array4
     needed: Array4  # the demand with which the nominal vehicle follows `reference`
@@ -83,3 +87,4 @@ class Controller:
     gains: type[Gains]
     law: Any
     trainer: str = ""
+    predictive: bool = False  # whether to fill in `horizon`, `sent` and `granted`

@@ -21,6 +21,7 @@ class Exchange(Record):
     demand: Array4
     preview: float
     scale_thrust: bool
+    predictive: bool
     must_reset: bool
     answered: bool
 
@@ -57,7 +58,8 @@ class SeatedLaw:
         self._failure: str | BaseException = ""
         self._vehicle = vehicle
         self._worker: _Worker | None = None
-        exchange, cls = Exchange(), controller.law
+        exchange = Exchange(predictive=controller.predictive)
+        cls = controller.law[vehicle.kind] if isinstance(controller.law, dict) else controller.law
         if issubclass(cls, tuple):
             self.law = law = cls(as_record(gains), get_type_hints(cls)["memory"]())
             addresses = (address_of(law.gains), address_of(law.memory), address_of(exchange))

@@ -144,7 +144,8 @@ class ControlLoop(LoopGuidance):
         assert update is not None
         if self.adopts:
             self._call_law("adopt", update)
-            self.memory.arbiter.switched = True
+            # A predictive law's command passes a filter of its own, and never steps.
+            self.memory.arbiter.switched |= not self.controller.predictive
         self.record("model", f"learned from data up to {update.time:.1f} s", learned_at=update.time)
 
     def learned(self) -> dict[str, float]:

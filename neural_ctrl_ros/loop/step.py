@@ -86,7 +86,7 @@ class Loop(NamedTuple):
         commanded = self.measure(time, age) if arrived else self.coast(time)
         if commanded:
             if m.running and m.supervisor.mode != Mode.STOP:
-                self.steer()
+                self.assess()
             if m.running and m.supervisor.mode != Mode.STOP:
                 self.actuate()
             else:
@@ -214,7 +214,7 @@ class Loop(NamedTuple):
                 m.arbiter.switched = True
             note(m.journal, Fault.JUMP.value, now.time, 0.0, m.jump)
 
-    def steer(self) -> None:
+    def assess(self) -> None:
         """Work out the situation, and let the supervisor judge it."""
         m, now, pose = self.memory, self.memory.now, self.memory.estimate.pose
         g, limits = m.governor.setpoint, m.supervisor.limits
@@ -306,6 +306,13 @@ class Loop(NamedTuple):
         self.drive.resist(motion, now.ahead, turn, now.feedforward)
         for axis in range(4):
             now.feedforward[axis] += now.ahead[ACCELERATION, axis]
+        if exchange.predictive:
+            copy(now.sent, m.command.values)
+            copy(now.granted, m.command.achieved)
+            for i in range(4):
+                lead = exchange.preview * i / 3
+                self.ask(now.time + lead, m.later)
+                look_ahead(m.governor, m.asked, m.later, lead, now.horizon[i])
         seat.consult()
         for axis in range(4):
             if m.axes[axis] == 0:

@@ -28,8 +28,9 @@ C = TypeVar("C", bound=type)
 
 INTERPRETED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 _OPTIONS = {"error_model": "numpy"}
+_INNER = _OPTIONS | {"no_cfunc_wrapper": True}  # only entry points are called from outside
 _components: dict[str, str] = {}
-_methods: set[str] = set()
+_methods: dict[str, Callable[..., Any]] = {}
 _entries: dict[Any, Any] = {}
 _texts: dict[str, tuple[Any, bytes]] = {}  # each module's spec and source, as it was imported
 
@@ -37,7 +38,7 @@ _texts: dict[str, tuple[Any, bytes]] = {}  # each module's spec and source, as i
 def kernel(function: F) -> F:
     """Let compiled code call `function`."""
     _text(function.__module__)
-    register_jitable(**_OPTIONS)(function)
+    register_jitable(**_INNER)(function)
     return function
 
 
@@ -51,9 +52,15 @@ def component(cls: C) -> C:
         raise TypeError(f"{_components[cls.__name__]} already has a component {cls.__name__}")
     _text(cls.__module__)
     for name, method in vars(cls).items():
-        if inspect.isfunction(method) and not name.startswith("_") and name not in _methods:
-            _methods.add(name)
-            _register_method(method)
+        if inspect.isfunction(method) and not name.startswith("_"):
+            first = _methods.setdefault(name, method)
+            if first is method:
+                _register_method(method)
+            elif first.__code__.co_argcount != method.__code__.co_argcount:
+                raise TypeError(
+                    f"{method.__qualname__} and {first.__qualname__} differ in their number of "
+                    "parameters: rename one"
+                )
     return cls
 
 
@@ -64,7 +71,7 @@ def operators(*pairs: tuple[Callable[..., Any], type, Callable[..., Any]]) -> No
         def resolve(a: Any, b: Any, cls: type = cls, found: Any = implementation) -> Any:
             return found if getattr(a, "instance_class", None) is cls else None
 
-        overload(operation, jit_options=_OPTIONS, strict=False)(_two_arguments(resolve))
+        overload(operation, jit_options=_INNER, strict=False)(_two_arguments(resolve))
 
 
 def compiled(function: F, *example: Any) -> F:
@@ -156,7 +163,7 @@ def _two_arguments(resolve: Callable[..., Any]) -> Callable[[Any, Any], Any]:
 
 
 def _register_method(method: Callable[..., Any]) -> None:
-    @overload_method(types.BaseNamedTuple, method.__name__, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+    @overload_method(types.BaseNamedTuple, method.__name__, jit_options=_INNER, strict=False)  # type: ignore[untyped-decorator]
     @functools.wraps(method)
     def resolve(self: Any, *arguments: Any, **keywords: Any) -> Any:
         return getattr(self.instance_class, method.__name__, None)

@@ -4,6 +4,7 @@ A `Record` subclass declares fields as a dataclass does. Its instances are numpy
 a kernel receives one pointer, and what it writes is seen from Python at once.
 """
 
+import ctypes
 from functools import cache
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -69,6 +70,10 @@ def assign(record: Any, source: Any) -> None:
             record[name] = getattr(source, name)
         else:
             assign(record[name], getattr(source, name))
+
+
+def clear(record: Any) -> None:
+    ctypes.memset(address_of(record), 0, record.dtype.itemsize)
 
 
 def address_of(record: Any) -> int:

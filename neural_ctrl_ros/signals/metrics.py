@@ -6,6 +6,7 @@ import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.log import INTERVENTIONS, Log, Series
+from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 SETTLING_TIME = 30.0  # s left out of the score; half of a run shorter than twice this
 JITTER_STEP = 0.02  # s
@@ -33,22 +34,31 @@ def scored_from(log: Log) -> float:
     return float(times[0] + min(SETTLING_TIME, (times[-1] - times[0]) / 2) - 1e-6)
 
 
+def usage_of(vehicle: Vehicle, commands: Series, start: float, end: float) -> Array:
+    """Each actuator's command over its range, held and sampled every `JITTER_STEP`."""
+    grid = np.arange(start, max(end, start + 3 * JITTER_STEP), JITTER_STEP) + 1e-6
+    channels = vehicle.channels(commands.held_at(grid))
+    return channels.values / (channels.highest - channels.lowest)
+
+
+def jitter_of(usage: Array) -> float:
+    return float(_rms(np.diff(usage, 2, axis=0)).max())
+
+
 def metrics(log: Log) -> dict[str, Any]:
     """Errors are 3-D. Jitter and effort are shares of an actuator's range, on the worst one."""
     times, start = (log.truth or log.odometry).times, scored_from(log)
     error = tracking_error(log)
     scored = error.times >= min(start, error.times[-1])
     distance = np.linalg.norm(error.values[:, :3], axis=1)
-    grid = np.arange(start, max(times[-1], start + 3 * JITTER_STEP), JITTER_STEP) + 1e-6
-    channels = log.vehicle.channels(log.commands.held_at(grid))
-    usage = channels.values / (channels.highest - channels.lowest)
+    usage = usage_of(log.vehicle, log.commands, start, times[-1])
     period = float(np.median(np.diff(times))) if len(times) > 1 else 0.0
     return {
         "rms_position_m": float(_rms(distance[scored])),
         "max_position_m": float(distance[scored].max()),
         "rms_heading_rad": float(_rms(error.values[scored, 3])),
         "rms_position_start_m": float(_rms(distance[~scored])) if not scored.all() else 0.0,
-        "jitter": float(_rms(np.diff(usage, 2, axis=0)).max()),
+        "jitter": jitter_of(usage),
         "effort": float(_rms(usage).max()),
         "fallbacks": sum(event.kind in INTERVENTIONS for event in log.events),
         "simulated_s": round(float(times[-1] - times[0]) + period, 6),

@@ -1,0 +1,84 @@
+"""Feedback comes in rungs of rising bandwidth. A higher one is on probation when it is new."""
+
+from typing import Annotated
+
+import numpy as np
+
+from neural_ctrl_ros.maths.filters import blend
+from neural_ctrl_ros.maths.kernels import kernel
+from neural_ctrl_ros.maths.records import Array, Record
+
+RUNGS = 13
+LOWEST, RATIO = 1.6, 1.25  # rad/s
+BANDWIDTHS = LOWEST * RATIO ** np.arange(RUNGS)
+_SMOOTHING = 0.05  # s; the command's rate costs as much as its size at this time scale
+_PROBATION, _BAN = 5.0, 30.0  # s
+_WORSE, _NEGLIGIBLE = 2.5, 0.01  # times the error before; m
+_MOST_PER_STEP = 0.7  # bandwidth times the odometry's period
+
+
+class Ladder(Record):
+    gains: Annotated[Array, RUNGS, 4, 6]
+    wanted: int  # by the imaginary world
+    rung: int
+    previous: int
+    period: float
+    usual: float  # mean squared error, over seconds
+    recent: float  # over a fraction of one
+    before: float  # `usual` when the probation began
+    probation: float  # s left
+    ban: float  # s until it may climb again
+    rollbacks: int
+
+
+@kernel
+def restart_ladder(ladder: Ladder) -> None:
+    ladder.rung = ladder.previous = ladder.wanted
+    ladder.period = ladder.usual = ladder.recent = ladder.probation = ladder.ban = 0.0
+
+
+@kernel
+def climb(ladder: Ladder, error: float, dt: float, driving: bool) -> int:
+    """The rung to use now. One that makes the real error rise is given up."""
+    ladder.period += 0.2 * (dt - ladder.period)
+    ladder.usual += blend(0.4, dt) * (error * error - ladder.usual)
+    ladder.recent += blend(3.0, dt) * (error * error - ladder.recent)
+    ladder.probation, ladder.ban = ladder.probation - dt * driving, ladder.ban - dt
+    if ladder.probation > 0 and ladder.recent > _WORSE**2 * ladder.before + _NEGLIGIBLE**2:
+        ladder.rung, ladder.probation, ladder.ban = ladder.previous, 0.0, _BAN
+        ladder.rollbacks += 1
+    elif ladder.wanted < ladder.rung:
+        ladder.rung, ladder.probation = ladder.wanted, 0.0
+    elif ladder.wanted > ladder.rung and ladder.ban <= 0:
+        ladder.previous, ladder.rung = ladder.rung, ladder.wanted
+        ladder.before, ladder.probation = ladder.usual, _PROBATION
+    rung = ladder.rung
+    while rung > 0 and LOWEST * RATIO**rung * ladder.period > _MOST_PER_STEP:
+        rung -= 1
+    return rung
+
+
+def optimal_gains(lags: Array, bandwidths: Array) -> Array:
+    """Linear-quadratic gains for ε̈ = u / A(s), one row for each bandwidth ω.
+
+    The cost is ω⁴ ε² + u² + τ² u̇². The closed loop's D(s) is then the stable factor of
+    s⁴ A(s) A(−s) (1 − τ² s²) + ω⁴, and dividing it by s² A(s) leaves the command's own filter as
+    the quotient and the state feedback as the remainder. A row is five gains and that filter's pole.
+    """
+    plant = np.trim_zeros(np.array([0.0, 0.0, 1.0, *lags]), "b")  # all from the lowest power up
+    mirrored = plant * (-1.0) ** np.arange(len(plant))
+    even = np.convolve(np.convolve(plant, mirrored)[::2], [1.0, -(_SMOOTHING**2)])
+    order = len(plant)
+    companions = np.tile(np.eye(order, k=-1), (len(bandwidths), 1, 1))
+    companions[:, :, -1] = -even[:-1] / even[-1]
+    companions[:, 0, -1] -= bandwidths**4 / even[-1]
+    closed = np.zeros((len(bandwidths), order + 1), complex)
+    closed[:, 0] = 1.0
+    for speed in np.sqrt(np.linalg.eigvals(companions).astype(complex)).T:
+        closed = np.roll(closed, 1, axis=1) + closed * speed[:, None]
+    remainder = closed.real[:, :-1] - np.append(0.0, plant[:-1]) / plant[-1]
+    pole = remainder[:, -1]
+    gains = np.zeros((len(bandwidths), 6))
+    gains[:, : order - 1] = remainder[:, :-1] * (plant[-1] / pole)[:, None] - plant[:-1]
+    gains[:, 5] = pole
+    return gains
