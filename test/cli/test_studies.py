@@ -29,7 +29,7 @@ class Pd:
 
 CONTROLLER = Controller("pd", "", ("marine",), Fixed, Pd)
 """
-TUNE = ("tune", "--vehicle", "bluerov2", "--controller", "pid", "--budget", 4)
+TUNE = ("tune", "--vehicle", "bluerov2", "--controller", "pid", "--budget", 3)
 BENCH = ("bench", "--vehicle", "bluerov2", "--seeds", "1000:1002", "--json")
 
 
@@ -60,7 +60,10 @@ def own_law(tmp_path):
 
 
 def test_tune_resumes_to_the_same_gains_and_never_overwrites(run, brief, tmp_path, monkeypatch):
-    tune = (*TUNE, *brief, "--jobs", 1, "--json", "--out")
+    sluggish = {"parameters": {"position.kp": 0.6, "position.kd": 0.6, "position.ki": 0.2}}
+    vehicle = yaml.safe_load(shipped("vehicles")["bluerov2"].read_text()) | sluggish
+    (tmp_path / "rov.yaml").write_text(yaml.safe_dump(vehicle))
+    tune = (*TUNE, *brief, "--vehicle", tmp_path / "rov.yaml", "--jobs", 1, "--json", "--out")
     whole, resumed = tmp_path / "a" / "g.yaml", tmp_path / "b" / "g.yaml"
     status, output, _ = run(*tune, whole)
     result = json.loads(output)

@@ -107,7 +107,7 @@ def _plot(rows: Sequence[Row]) -> Plots:
             "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
             "showlegend": True,
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "xaxis": {"type": "log", "dtick": "D1", "title": {"text": "position error (mm)"}},
+            "xaxis": {"type": "log", "tickformat": "~g", "title": {"text": "position error (mm)"}},
             "yaxis": {"type": "category", "categoryarray": order, "automargin": True},
         },
     }

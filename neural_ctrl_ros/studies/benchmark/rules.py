@@ -14,6 +14,8 @@ TUNING_SEEDS = range(100)
 JITTER_CAP = 0.015
 EXTRA_DELAY = 0.04  # s
 MAX_DELAYED_RATIO = 2.0  # of the error with the extra delay to the error without
+# A busy worker must not fail a plain Python law: no figure may depend on the machine's speed.
+UNHURRIED = {"supervisor.max_law_time": 60.0}
 
 
 def scenarios_for(vehicle: Vehicle, names: Sequence[str] = ()) -> dict[str, Scenario]:

@@ -15,7 +15,7 @@ from neural_ctrl_ros.signals.metrics import scored_from, tracking_error
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.stacks.texts import split_assignments, values_from
-from neural_ctrl_ros.studies.benchmark.rules import event_times, portable
+from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, event_times, portable
 from neural_ctrl_ros.studies.benchmark.workers import Workers
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import changed
@@ -124,7 +124,7 @@ def recovery_time(distance: Series, settled: float, event: float) -> float | Non
 def _run(
     vehicle: Vehicle, name: str, scenario: Scenario, entry: Entry, seed: int
 ) -> dict[str, Any]:
-    run = simulate(scenario, vehicle, entry.controller, seed, entry.parameters)
+    run = simulate(scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED)
     figures = {key: float(np.fmin(run.metrics[key], most)) for key, most in _DIVERGED.items()}
     causes = [
         f"at {event.time:.1f} s, {event.kind}: {event.message}"

@@ -20,7 +20,7 @@ from neural_ctrl_ros.simulation import rollout as columns
 from neural_ctrl_ros.simulation.rollout import Rollout
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.simulator import Simulator
-from neural_ctrl_ros.studies.benchmark.rules import EXTRA_DELAY
+from neural_ctrl_ros.studies.benchmark.rules import EXTRA_DELAY, UNHURRIED
 from neural_ctrl_ros.studies.tuning.problem import Case, Outcome, Problem, failed
 from neural_ctrl_ros.studies.tuning.space import Values
 from neural_ctrl_ros.support.errors import InputError
@@ -51,11 +51,11 @@ def run_afresh(problem: Problem, values: Values, cases: Sequence[Case]) -> list[
         if case.delayed:
             longer = [delay + EXTRA_DELAY for delay in flatten(scenario)["plant.delay"]]
             scenario = changed(scenario, {"plant.delay": longer}, case.scenario)
-        gains = problem.gains | values
+        gains = problem.gains | values | UNHURRIED
         try:
             log = simulate(scenario, problem.vehicle, problem.controller, case.seed, gains).log
         except InputError:
-            if gains == problem.gains:
+            if problem.gains | values == problem.gains:
                 raise
             outcomes.append(failed(1.0))  # the law refuses this combination of gains
             continue
