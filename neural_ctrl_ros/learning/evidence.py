@@ -1,10 +1,9 @@
 """What windows say about the parameters, once the noise and the disturbance are allowed for.
 
-A window's nuisances are the error of its first state and a disturbance that changes linearly.
-The disturbance is a Matérn 3/2 process, whose size is measured from the windows, and a Kalman
-filter carries it from each window to the next. The controller has answered it already when a
-window starts. A window that follows none would take that answer for a property of the vehicle,
-so it mostly serves to start the filter.
+A window's nuisances are the error of its first state and a disturbance that is a parabola in
+time. The controller has begun to answer that disturbance when the window starts, and the answer
+must not be taken for a property of the vehicle. So a Kalman filter carries mean and slope from
+each window to the next, as a Matérn 3/2 process whose size is measured from the windows.
 """
 
 import math
@@ -13,17 +12,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief
-from neural_ctrl_ros.learning.prediction import NUISANCES, PUSH
+from neural_ctrl_ros.learning.prediction import BEND, NUISANCES, PUSH
 from neural_ctrl_ros.learning.windows import Windows
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.update import HORIZON
 
-_LEAST_NOISE = 0.002  # m/s or rad/s
+_LEAST_NOISE, _USUAL_NOISE = 0.002, 0.01  # m/s or rad/s
 _LEAST_DISTURBANCE = 0.1  # of the physics' usual size
-_DISTURBANCE_TIME = 1.5  # s
-_UNKNOWN = 10.0  # times its size: the spread of a disturbance that no window has measured
+_DISTURBANCE_TIME = 0.7  # s
+_BENDING = 3.0  # 1/s; the spread of a disturbance's bend over that of its slope
+_UNKNOWN = 2.0  # times its size: the spread of a disturbance that no window has measured
 _OUTLIER = 2.0  # a window whose squared error is more times the median's counts for less
-_EVIDENCE = 0.5  # windows overlap, and their errors are not white
+_EVIDENCE = 0.25  # windows overlap, and their errors are not white
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,12 @@ class Evidence:
         return float(ratios.max()), int(window), int(parameter)
 
 
+def fit_nuisances(misses: Array, nuisances: Array) -> Array:
+    """Each window's own, with little regard to their spreads."""
+    gram = nuisances @ nuisances.transpose(0, 2, 1) + _USUAL_NOISE**2 * np.eye(NUISANCES)
+    return np.linalg.solve(gram, nuisances @ misses[:, :, None])[:, :, 0]
+
+
 def weigh(point: Array, columns: Array, windows: Windows) -> Evidence:
     """`columns[window]` holds the misses, then their derivatives by nuisance and by parameter."""
     own = slice(1, 1 + NUISANCES)
@@ -73,8 +79,9 @@ def weigh(point: Array, columns: Array, windows: Windows) -> Evidence:
 
 def _filtered(own: Array, shared: Array, rest: Array, size: Array, gaps: Array) -> Array:
     """Eliminate the nuisances. Their expected values are linear in the other columns."""
-    steady = np.diag(np.concatenate([size, size / _DISTURBANCE_TIME]) ** 2)
+    steady = np.diag(np.concatenate([size[0], size[0] / _DISTURBANCE_TIME]) ** 2)
     precision, expected = np.eye(NUISANCES), np.zeros(shared.shape[1:])
+    precision[BEND:PUSH, BEND:PUSH] /= (_BENDING * size[1]) ** 2
     covariance, normal = np.eye(NUISANCES), np.empty_like(rest)
     for w, carry in enumerate(_transitions(np.minimum(gaps, HORIZON))):
         expected[:PUSH] = 0.0
@@ -101,13 +108,11 @@ def _transitions(gaps: Array) -> Array:
 
 def _sizes(misses: Array, nuisances: Array, windows: Windows) -> tuple[Array, Array, Array]:
     """The noise of each value in a window, the disturbance by axis, and each window's trust."""
-    guess = 0.01
-    gram = nuisances @ nuisances.transpose(0, 2, 1) + guess**2 * np.eye(NUISANCES)
-    fitted = np.linalg.solve(gram, nuisances @ misses[:, :, None])
-    left = (misses - (fitted.transpose(0, 2, 1) @ nuisances)[:, 0]).reshape(windows.twists.shape)
+    fitted = fit_nuisances(misses, nuisances)
+    left = (misses - (fitted[:, None] @ nuisances)[:, 0]).reshape(windows.twists.shape)
     freedom = np.maximum((windows.offsets >= 0).sum(axis=1) - NUISANCES / 6, 1)
     variances = (left**2).sum(axis=1) / freedom[:, None] + _LEAST_NOISE**2
     usual = np.median(variances, axis=0)
     trust = _EVIDENCE / np.maximum((variances / usual).mean(axis=1) / _OUTLIER, 1)
-    disturbance = np.sqrt(fitted[:, PUSH : PUSH + 6, 0].var(axis=0) + _LEAST_DISTURBANCE**2)
+    disturbance = np.sqrt(fitted[:, PUSH:].var(axis=0).reshape(2, 6) + _LEAST_DISTURBANCE**2)
     return np.tile(np.sqrt(usual), left.shape[1]), disturbance, trust

@@ -6,11 +6,12 @@ model for both. Each window therefore has nuisances of its own, which `evidence`
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief, Scale
-from neural_ctrl_ros.learning.evidence import Evidence, weigh
+from neural_ctrl_ros.learning.evidence import Evidence, fit_nuisances, weigh
 from neural_ctrl_ros.learning.prediction import NUISANCES, WEIGHTS, free_runs
 from neural_ctrl_ros.learning.windows import Windows, cut
 from neural_ctrl_ros.maths.kernels import compiled
@@ -21,8 +22,17 @@ from neural_ctrl_ros.models.residual import OUTPUT_SHAPE
 
 _DIFFERENCE = 1e-4  # in spreads
 _LONGEST_STEP = 2.0  # spreads
+_STALE = 0.7  # spreads from where a window's derivatives were taken
 _FIRST_TWIST, _FIRST_TILT = 0.1, 0.01  # spreads of the nuisances: m/s or rad/s, and rad
 _WEIGHT_SPREAD = 0.3  # as a share of the disturbance
+
+
+class _Linearised(NamedTuple):
+    """One window about `point`."""
+
+    point: Array
+    columns: Array  # the misses, then their derivatives by nuisance and by parameter
+    nuisances: Array
 
 
 class Fitter:
@@ -33,12 +43,14 @@ class Fitter:
         self._dynamics = physics.dynamics()
         self._weight_spread = np.tile(physics.disturbance, OUTPUT_SHAPE[0]) * _WEIGHT_SPREAD
         self._nuisance_spread = np.concatenate(
-            [[_FIRST_TWIST] * 6, [_FIRST_TILT] * 2, physics.disturbance, physics.disturbance]
+            [[_FIRST_TWIST] * 6, [_FIRST_TILT] * 2, np.tile(physics.disturbance, 3)]
         )
+        self._known: dict[float, _Linearised] = {}  # by the window's stamp
         none = cut([], physics, 0.0, False)
         self._free_runs = compiled(
             free_runs,
             self._dynamics,
+            none.starts,
             none.starts,
             none.starts,
             none.inputs,
@@ -46,11 +58,16 @@ class Fitter:
             none.twists[None],
         )
 
+    def forget(self) -> None:
+        """The stamps that windows are known by mean something else from now on."""
+        self._known = {}
+
     def errors(self, model: ForwardModel, windows: Windows) -> tuple[float, float]:
         """RMS errors of the velocity at the windows' ends and of the rates throughout, or inf."""
         self._dynamics.residual.hidden = model.hidden
         trial = np.concatenate([model.vector, model.output.ravel(), np.zeros(NUISANCES)])
-        squares = (self._predict(trial[None], windows)[0] - windows.twists) ** 2
+        unknown = np.zeros((len(windows.times), NUISANCES))
+        squares = (self._predict(trial[None], unknown, windows)[0] - windows.twists) ** 2
         if not np.isfinite(squares).all():
             return math.inf, math.inf
         at_end = squares[np.arange(len(squares)), windows.offsets.argmax(axis=1), :3]
@@ -68,7 +85,7 @@ class Fitter:
 
         point = np.clip(start, scale.lowest, scale.highest)
         for _ in range(iterations):
-            evidence = self._linearise(trials, point, windows)
+            evidence = weigh(point, self._refreshed(trials, point, windows), windows)
             belief = evidence.added_to(prior)
             step = _within(belief, scale.lowest, scale.highest) - point
             point = point + step / max(np.abs(step).max() / _LONGEST_STEP, 1)
@@ -84,29 +101,61 @@ class Fitter:
             return rows
 
         prior = Belief(np.zeros(WEIGHTS), np.eye(WEIGHTS))
-        point = self._linearise(trials, prior.mean, windows).added_to(prior).mean
+        columns, _ = self._linearise(trials, prior.mean, windows)
+        point = weigh(prior.mean, columns, windows).added_to(prior).mean
         return (point * self._weight_spread).reshape(OUTPUT_SHAPE)
 
-    def _predict(self, trials: Array, windows: Windows) -> Array:
+    def _predict(self, trials: Array, guesses: Array, windows: Windows) -> Array:
         out = np.zeros((len(trials), *windows.twists.shape))
         self._free_runs(
-            self._dynamics, trials, windows.starts, windows.inputs, windows.offsets, out
+            self._dynamics, trials, guesses, windows.starts, windows.inputs, windows.offsets, out
         )
         return out
 
+    def _refreshed(self, trials: Callable[[Array], Array], point: Array, windows: Windows) -> Array:
+        """Every window's columns. Only new windows, and those left far behind, are run again."""
+        stamps, known = windows.times.tolist(), self._known
+        stale = np.array(
+            [s not in known or np.abs(known[s].point - point).max() > _STALE for s in stamps]
+        )
+        if stale.any():
+            found = zip(*self._linearise(trials, point, windows.chosen(stale)), strict=True)
+            for stamp, (columns, nuisances) in zip(windows.times[stale], found, strict=True):
+                known[stamp] = _Linearised(point, columns.copy(), nuisances)
+        self._known = {stamp: known[stamp] for stamp in stamps}
+        columns = np.array([known[stamp].columns for stamp in stamps])
+        moved = point - np.array([known[stamp].point for stamp in stamps])
+        columns[:, 0] -= (moved[:, None] @ columns[:, 1 + NUISANCES :])[:, 0]
+        return columns
+
     def _linearise(
         self, trials: Callable[[Array], Array], point: Array, windows: Windows
-    ) -> Evidence:
-        count, size = len(windows.times), len(point)
+    ) -> tuple[Array, Array]:
+        """About the motion that the nuisances explain: a run without them follows the commands."""
+        size, stamps = len(point), windows.times.tolist()
         rows = trials(point + _DIFFERENCE * np.eye(1 + NUISANCES + size, size, -1 - NUISANCES))
         rows[1 : 1 + NUISANCES, -NUISANCES:] = np.diag(self._nuisance_spread) * _DIFFERENCE
-        columns = self._predict(rows, windows)
-        columns[1:] -= columns[0]
-        columns[1:] *= 1 / _DIFFERENCE
-        columns[0] = windows.twists - columns[0]
-        if not np.isfinite(columns.sum()):
+        guesses = np.array(
+            [self._known[s].nuisances if s in self._known else np.zeros(NUISANCES) for s in stamps]
+        )
+        if (new := ~guesses.any(axis=1)).any():
+            guesses[new] = self._columns(rows[: 1 + NUISANCES], guesses[new], windows.chosen(new))[
+                1
+            ]
+        return self._columns(rows, guesses, windows)
+
+    def _columns(self, rows: Array, guesses: Array, windows: Windows) -> tuple[Array, Array]:
+        """The misses with their derivatives, by window, and better guesses."""
+        runs = self._predict(rows, guesses * self._nuisance_spread, windows)
+        runs[1:] -= runs[0]
+        runs[1:] *= 1 / _DIFFERENCE
+        runs[0] = windows.twists - runs[0]
+        if not np.isfinite(runs.sum()):
             raise np.linalg.LinAlgError("the free runs diverge")
-        return weigh(point, columns.reshape(len(rows), count, -1).transpose(1, 0, 2), windows)
+        columns = runs.reshape(len(rows), len(guesses), -1).transpose(1, 0, 2)
+        nuisances = columns[:, 1 : 1 + NUISANCES]
+        columns[:, 0] += (guesses[:, None] @ nuisances)[:, 0]
+        return columns, fit_nuisances(columns[:, 0], nuisances)
 
 
 def _within(belief: Belief, lowest: Array, highest: Array) -> Array:

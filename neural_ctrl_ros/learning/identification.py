@@ -20,7 +20,7 @@ _LEAST_FITTED, _LEAST_CHECKED = 2, 2  # windows
 _ITERATIONS = (4, 3, 2, 1)  # of the first fits, or the first since a jump; then always the last
 _RESIDUAL_EVERY = 6  # fits
 _JUMP = 3.0  # spreads; the size expected of a sudden change
-_SURPRISE = 12.0  # twice the logarithm of the likelihood ratio at which one is believed
+_SURPRISE = 8.0  # twice the logarithm of the likelihood ratio at which one is believed
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,12 @@ class Identifier:
         self._residual, self._output = residual, nominal.output
         self._fits = self._settled = 0  # in all, and since the last jump
         self._past = self._latest = self._fitter.scale.belief_in(self.model)
-        self._retired = -math.inf
+        self._retired = self._jumped = -math.inf
         self.findings = self._findings(self._past) if model else ()
 
     def new_timeline(self) -> None:
-        self._past, self._retired = self._latest, -math.inf
+        self._past, self._retired, self._jumped = self._latest, -math.inf, -math.inf
+        self._fitter.forget()
 
     def improve(self, experience: Experience, origin: float, retire_before: float) -> Verdict:
         fitted = cut(experience, self.nominal.physics, origin, held_out=False)
@@ -61,7 +62,10 @@ class Identifier:
                 candidates = self._fit(fitted, retire_before)
             except np.linalg.LinAlgError:
                 self._latest = self._past
+                self._fitter.forget()
                 return Verdict("nothing learned: the model diverges on this data")
+            if (since := checked.times >= self._jumped).sum() >= _LEAST_CHECKED:
+                checked = checked.chosen(since)
             nominal, incumbent, *errors = (
                 self._fitter.errors(model, checked)
                 for model in (self.nominal, self.model, *candidates)
@@ -82,7 +86,8 @@ class Identifier:
             self._past, _JUMP * (scale.memory <= CHANGING)
         )
         if surprise > _SURPRISE:
-            self._retire(evidence, windows, windows.times[first])
+            self._jumped = windows.times[first]
+            self._retire(evidence, windows, self._jumped)
             self._past = self._past.widened(_JUMP * np.eye(len(scale.names))[parameter])
             windows, self._settled = windows.chosen(windows.times >= self._retired), 1
             evidence = self._fit_physics(windows)

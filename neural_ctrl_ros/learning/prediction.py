@@ -27,17 +27,27 @@ from neural_ctrl_ros.vehicles.motion import Motion, integrate, load_motion
 
 STEP = CELL * CELLS_A_STEP
 WEIGHTS = UNITS * 6
-# Errors in the first twist (6) and tilt (2), a disturbing acceleration (6) and its slope (6).
-_TWIST, _TILT, PUSH, _SLOPE, NUISANCES = 0, 6, 8, 14, 20
+# Errors in the first twist (6) and tilt (2); a disturbing acceleration's bend, mean and slope.
+_TWIST, _TILT, BEND, PUSH, SLOPE, NUISANCES = 0, 6, 8, 14, 20, 26
 
 
 def free_runs(
-    dynamics: Dynamics, trials: Array, starts: Array, inputs: Array, offsets: Array, out: Array
+    dynamics: Dynamics,
+    trials: Array,
+    guesses: Array,
+    starts: Array,
+    inputs: Array,
+    offsets: Array,
+    out: Array,
 ) -> None:
-    """Write the twist into `out[trial, window, sample]`, wherever an offset is not negative."""
+    """Write the twist into `out[trial, window, sample]`, wherever an offset is not negative.
+
+    A trial's nuisances are added to each window's `guesses`.
+    """
     felt = np.zeros((STEPS, inputs.shape[2]))
     delayed = np.zeros((CELLS, inputs.shape[2]))
     twists = np.zeros((STEPS + 1, 6))
+    nuisance = np.zeros(NUISANCES)
     tail = trials.shape[1] - NUISANCES
     for w in range(len(starts)):
         delay = lag = -1.0
@@ -48,9 +58,11 @@ def free_runs(
             if trial[DELAY] != delay or trial[LAG] != lag:
                 delay, lag = trial[DELAY], trial[LAG]
                 _actuate(inputs[w], delay, lag, delayed, felt)
-            start = _corrected(load_motion(starts[w]), trial[tail:])
+            for i in range(NUISANCES):
+                nuisance[i] = guesses[w, i] + trial[tail + i]
+            start = _corrected(load_motion(starts[w]), nuisance)
             dynamics.steer(start, delayed, felt)
-            _run(dynamics, start, felt, trial[tail:], twists)
+            _run(dynamics, start, felt, nuisance, twists)
             _sample(twists, offsets[w], out[t, w])
 
 
@@ -102,10 +114,15 @@ def _run(dynamics: Dynamics, motion: Motion, felt: Array, nuisance: Array, twist
         if k < STEPS:
             moved = integrate(dynamics, motion, dynamics.actuator_loads(motion, felt[k]), STEP)
             time = (k + 0.5 - STEPS / 2) * STEP
-            linear = load(nuisance, PUSH) + load(nuisance, _SLOPE) * time
-            angular = load(nuisance, PUSH + 3) + load(nuisance, _SLOPE + 3) * time
+            linear, angular = _disturbance(nuisance, 0, time), _disturbance(nuisance, 3, time)
             velocity, rates = moved.velocity + linear * STEP, moved.rates + angular * STEP
             motion = Motion(moved.position, moved.attitude, velocity, rates)
+
+
+@kernel
+def _disturbance(nuisance: Array, axis: int, time: float) -> Vec3:
+    straight = load(nuisance, PUSH + axis) + load(nuisance, SLOPE + axis) * time
+    return straight + load(nuisance, BEND + axis) * (time * time - (STEPS * STEP) ** 2 / 20)
 
 
 @kernel

@@ -15,7 +15,7 @@ _COMPASS = (
     "south",
     "south-east",
 )
-_VAGUEST_TIME = 0.2  # deviation over value
+_VAGUEST_TIME = 0.25  # deviation over value
 
 
 def time_finding(name: str, values: Mapping[str, float], doubt: Doubt) -> list[str]:

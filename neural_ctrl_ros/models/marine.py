@@ -35,7 +35,7 @@ from neural_ctrl_ros.vehicles.motion import GRAVITY, Loads, Motion
 _AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 _INERTIA, _LINEAR, _QUADRATIC, _LIFT, _RIGHTING, _CURRENT, _GAINS = 2, 8, 14, 20, 21, 24, 26
 _CRUISE = 0.3  # m/s or rad/s
-_USUAL_SHARE = 0.65  # of its peers' thrust; healthy thrusters differ by less
+_USUAL_SHARE = 0.67  # of its peers' thrust; healthy thrusters differ by less
 
 
 class MarineModel(Record):
@@ -95,7 +95,7 @@ class LearnedMarineBody(NamedTuple):
 
 class MarinePhysics:
     least_rate = 0.1
-    mismatch = 0.2
+    mismatch = 0.3
 
     def __init__(self, vehicle: MarineVehicle) -> None:
         self._allocation, self._hull = vehicle.allocation(), vehicle.hydrodynamics()
@@ -138,7 +138,7 @@ class MarinePhysics:
             if usual > 0:
                 share = values[name] / usual
                 unsure = doubt({name: 1} | dict.fromkeys(peers, -share / len(peers))) / usual
-                if abs(share - 1) > 3 * unsure and not _USUAL_SHARE < share < 1 / _USUAL_SHARE:
+                if share + 2 * unsure < _USUAL_SHARE or share - 2 * unsure > 1 / _USUAL_SHARE:
                     yield (
                         f"thruster {i + 1} gives {100 * share:.0f} % of what the others do "
                         f"(±{200 * unsure:.0f} %)"
