@@ -11,6 +11,7 @@ identifier rather than on the measurement. With ζ̃ = ζ − ζ̂ and s = ζ̃�
 Departures from the paper, whose gains diverge with 10 ms of delay:
 
 - ζ is measured from the reference, so nothing depends on the origin or on a wrapped heading.
+- x and y are forward and left at the last reset, so nothing depends on which way is east.
 - Ψ is a bias and two drag-shaped neurons of the reference velocity, on top of the nominal model.
 - λ is not zero: with the paper's diagonal P₂, position drops out of the learning.
 - The identifier is driven by the limited command through the nominal delay and lag.
@@ -20,12 +21,15 @@ Departures from the paper, whose gains diverge with 10 ms of delay:
 import math
 from typing import Annotated, NamedTuple
 
-from neural_ctrl_ros.controllers.interface import Controller, LearningGains, Situation
+from neural_ctrl_ros.controllers.forms import LearningFieldGains
+from neural_ctrl_ros.controllers.frames import along, to_world
+from neural_ctrl_ros.controllers.interface import Controller, Situation
 from neural_ctrl_ros.maths.kernels import component, kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
+from neural_ctrl_ros.maths.rotations import yaw_of
 from neural_ctrl_ros.maths.vectors import Vec3, clip, dot, load
 from neural_ctrl_ros.support.settings import Settings, parameter
-from neural_ctrl_ros.vehicles.motion import AXES, VELOCITY, YAW
+from neural_ctrl_ros.vehicles.motion import AXES, VELOCITY, YAW, load_motion
 
 _SPEED_SCALE = 0.3  # m/s or rad/s
 _MAX_DRAG_WEIGHT = 2.0
@@ -46,13 +50,14 @@ class DncsAxis(Settings):
     max_trim: float = parameter(5.0, "bound on the bias weight", "m/s², rad/s²", (0, 100))
 
 
-class DncsGains(LearningGains):
+class DncsGains(LearningFieldGains):
     position: DncsAxis = DncsAxis()
     heading: DncsAxis = DncsAxis(k1=7.84, k2=5.6, k_id1=12, k_id2=20, rate=80, max_trim=15)
     leak: float = parameter(0.01, "pull of the weights towards zero", "1/s", (0, 10))
 
 
 class DncsMemory(Record):
+    heading: float  # of the x axis
     position: Array4  # ζ̂₁
     velocity: Array4  # ζ̂₂
     weights: Annotated[Array, 4, 3]
@@ -66,28 +71,33 @@ class Dncs(NamedTuple):
 
     def reset(self, now: Situation) -> None:
         memory = self.memory
+        memory.heading = heading = yaw_of(load_motion(now.state).attitude)
         for axis in range(4):
-            memory.position[axis], memory.velocity[axis] = -now.error[axis], -now.error_rate[axis]
-            memory.weights[axis, 0] = now.disturbance[axis]
+            memory.position[axis] = -along(now.error, axis, heading)
+            memory.velocity[axis] = -along(now.error_rate, axis, heading)
+            memory.weights[axis, 0] = along(now.disturbance, axis, heading)
             memory.weights[axis, 1] = memory.weights[axis, 2] = 0.0
             memory.input_gain[axis] = 1.0
 
     def step(self, now: Situation, demand: Array) -> None:
-        memory = self.memory
+        memory, heading = self.memory, self.memory.heading
         for axis in range(4):
             gains = self.gains.heading if axis == YAW else self.gains.position
-            W, psi = memory.weights[axis], _neurons(now.reference[VELOCITY, axis])
+            W, psi = memory.weights[axis], _neurons(along(now.reference[VELOCITY], axis, heading))
             s = _identify(gains, memory, now, axis, dot(load(W, 0), psi))
             W[0] = clip(W[0] + now.dt * (gains.rate * s - self.gains.leak * W[0]), gains.max_trim)
             if self.gains.learning and now.measured and not now.saturated:
                 for i in range(1, 3):
                     slope = gains.drag_rate * gains.rate * s * psi[i] - self.gains.leak * W[i]
                     W[i] = clip(W[i] + now.dt * slope, _MAX_DRAG_WEIGHT)
-                b = memory.input_gain[axis] + now.dt * gains.gain_rate * s * now.felt[axis]
+                felt = along(now.felt, axis, heading)
+                b = memory.input_gain[axis] + now.dt * gains.gain_rate * s * felt
                 memory.input_gain[axis] = min(max(b, _INPUT_GAIN_RANGE[0]), _INPUT_GAIN_RANGE[1])
-            f = dot(load(W, 0), _neurons(now.ahead[VELOCITY, axis]))
+            f = dot(load(W, 0), _neurons(along(now.ahead[VELOCITY], axis, heading)))
             feedback = gains.k1 * memory.position[axis] + gains.k2 * memory.velocity[axis]
-            demand[axis] = (now.feedforward[axis] - f - feedback) / memory.input_gain[axis]
+            wanted = along(now.feedforward, axis, heading) - f - feedback
+            demand[axis] = wanted / memory.input_gain[axis]
+        to_world(demand, heading)
 
     def learned(self) -> dict[str, float]:
         weights, gain = self.memory.weights, self.memory.input_gain
@@ -108,8 +118,10 @@ def _neurons(velocity: float) -> Vec3:
 @kernel
 def _identify(gains: DncsAxis, memory: DncsMemory, now: Situation, axis: int, f: float) -> float:
     """Step the identifier together with the bias weight, and return s."""
-    h, zeta1, zeta2 = now.dt, -now.error[axis], -now.error_rate[axis]
-    known = f - now.needed[axis] + memory.input_gain[axis] * now.felt[axis]
+    h, heading = now.dt, memory.heading
+    zeta1, zeta2 = -along(now.error, axis, heading), -along(now.error_rate, axis, heading)
+    felt = along(now.felt, axis, heading)
+    known = f - along(now.needed, axis, heading) + memory.input_gain[axis] * felt
     pull1, pull2 = gains.k_id1 + h * gains.rate * gains.mix, gains.k_id2 + h * gains.rate
     pulls = pull2 * zeta2 + pull1 * (zeta1 - memory.position[axis])
     velocity = (memory.velocity[axis] + h * (known + pulls)) / (1 + h * pull2 + h * h * pull1)

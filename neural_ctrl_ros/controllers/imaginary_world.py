@@ -18,7 +18,6 @@ from neural_ctrl_ros.maths.vectors import copy
 from neural_ctrl_ros.models.axis_networks import (
     GAIN,
     SPEED_SCALE,
-    STEP,
     ImaginedAxis,
     Networks,
     command,
@@ -41,7 +40,7 @@ _HOLD, _AGEING = 25.0, 20.0
 
 class ImaginaryGains(LearningFieldGains):
     position: ImaginedAxis = ImaginedAxis()
-    heading: ImaginedAxis = ImaginedAxis(rate_cost=0.03, change_cost=1.5, max_demand=15.0)
+    heading: ImaginedAxis = ImaginedAxis(change_cost=1.0, surprise=1.5, max_demand=15.0)
 
 
 class ImaginaryMemory(Record):
@@ -53,7 +52,7 @@ class ImaginaryMemory(Record):
     error: Array4  # on the world's axes; the rest are on the body's
     velocity: Array4  # of the reference
     residual: Array4
-    earlier: Array4  # `felt`, one STEP ago
+    felt: Array4
     held: Array4
     previous: Array4
 
@@ -94,7 +93,7 @@ class ImaginaryWorld(NamedTuple):
         memory = self.memory
         for axis in range(4):
             networks, model = networks_of(memory, axis), update.weights["model"][axis]
-            motion = (memory.velocity[axis], memory.earlier[axis], memory.earlier[axis])
+            motion = (memory.velocity[axis], memory.felt[axis])
             # What the new model explains leaves the residual, so that the trim does not jump.
             memory.residual[axis] += predicted(networks.model, *motion) - predicted(model, *motion)
             networks.model, networks.controller = model, update.weights["controller"][axis]
@@ -108,9 +107,8 @@ class ImaginaryWorld(NamedTuple):
             velocity = along(now.reference[VELOCITY], axis, heading)
             model = networks_of(memory, axis).model
             acceleration = along(now.reference[ACCELERATION], axis, heading)
-            memory.residual[axis] = acceleration - predicted(model, velocity, steady, steady)
+            memory.residual[axis] = acceleration - predicted(model, velocity, steady)
             memory.held[axis] = memory.previous[axis] = steady
-            memory.earlier[axis] = along(now.felt, axis, heading)
 
     def step(self, now: Situation, demand: Array) -> None:
         memory, heading = self.memory, yaw_of(load_motion(now.state).attitude)
@@ -161,11 +159,10 @@ def _observe(
     if now.measured:
         nominal = along(now.reference[ACCELERATION], axis, heading) + felt
         nominal -= along(now.needed, axis, heading)
-        expected = predicted(networks_of(memory, axis).model, velocity, felt, memory.earlier[axis])
+        expected = predicted(networks_of(memory, axis).model, velocity, felt)
         miss = nominal + along(now.unexplained, axis, heading) - expected
         memory.residual[axis] = updated_residual(gains, memory.residual[axis], miss, now.dt)
-    memory.velocity[axis] = velocity
-    memory.earlier[axis] += min(now.dt / STEP, 1.0) * (felt - memory.earlier[axis])
+    memory.velocity[axis], memory.felt[axis] = velocity, felt
 
 
 CONTROLLER = Controller(

@@ -17,7 +17,6 @@ from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.vectors import fill
 from neural_ctrl_ros.models.axis_networks import (
     GAIN,
-    LEAD,
     MODEL_SIZE,
     SPEED_SCALE,
     STEP,
@@ -30,10 +29,8 @@ from neural_ctrl_ros.models.small_network import backpropagate, descend
 FREE_RUN = 10  # steps
 # The columns of a history, which has one row a step. Each is a mean over that step.
 VELOCITY, ACCELERATION, FELT, RESIDUAL = range(4)
-# Closed-loop data makes a vehicle look weaker and prompter than it is, and both errors raise the
-# loop's gain; so the bounds are tight on those sides.
+# Closed-loop data makes a vehicle look weaker than it is, which would raise the loop's gain.
 _GAIN_RANGE = (0.8, 2.0)
-_LEAD_RANGE = (-1.0, 0.2)  # steps
 _SPEED_ERROR = 0.1  # m/s or rad/s
 _PULL = 0.002  # towards the first weights
 
@@ -74,7 +71,6 @@ def _fit(fit: Fit, history: Array, starts: Array, updates: int, rate: float) -> 
             descend(model, fit.gradient, fit.moments, rate)
             model[0] = min(model[0], 0.0)
             model[GAIN] = min(max(model[GAIN], _GAIN_RANGE[0]), _GAIN_RANGE[1])
-            model[LEAD] = min(max(model[LEAD], _LEAD_RANGE[0]), _LEAD_RANGE[1])
     return loss
 
 
@@ -100,13 +96,12 @@ def backpropagate_free_run(fit: Fit, history: Array, start: int, weight: float) 
         seed, velocity = STEP * by_drift, history[row, VELOCITY] + fit.drift[k]
         backpropagate(fit.model, (velocity / SPEED_SCALE,), seed, fit.gradient, fit.by_input)
         fit.gradient[GAIN] += seed * history[row, FELT]
-        fit.gradient[LEAD] += seed * (history[row, FELT] - history[row - 1, FELT])
         by_drift += fit.by_input[0] / SPEED_SCALE
 
 
 @kernel
 def _write_residuals(fit: Fit, history: Array) -> None:
-    history[0, RESIDUAL] = residual = _miss(fit.model, history, 1, 0.0)
+    history[0, RESIDUAL] = residual = _miss(fit.model, history, 0, 0.0)
     for row in range(1, len(history)):
         residual = updated_residual(fit.axis, residual, _miss(fit.model, history, row, 0.0), STEP)
         history[row, RESIDUAL] = residual
@@ -115,5 +110,5 @@ def _write_residuals(fit: Fit, history: Array) -> None:
 @kernel
 def _miss(model: Array, history: Array, row: int, drift: float) -> float:
     velocity, felt = history[row, VELOCITY] + drift, history[row, FELT]
-    expected = predicted(model, velocity, felt, history[row - 1, FELT])
+    expected = predicted(model, velocity, felt)
     return float(history[row, ACCELERATION] - expected)

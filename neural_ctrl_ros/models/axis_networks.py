@@ -1,11 +1,11 @@
 """The two networks of one axis of `imaginary_world`, as the real and the imagined loop run them.
 
-    forward model  v̇ = N_F(v) + g felt + l (felt − felt one step earlier) + d
+    forward model  v̇ = N_F(v) + g felt + d
     controller     u = trim + N_C(e, ė, previous u − trim)       trim = (r̈ − N_F(ṙ) − d)/g
 
-`felt` is the command through the nominal delay and lag; l corrects their sum. d is the model's
-low-passed residual, taken at ṙ so that a wrong N_F stays out of the feedback. With the paper's
-inputs there is no trim, and N_C has a bias instead.
+`felt` is the command through the nominal delay and lag. d is the model's low-passed residual,
+taken at ṙ so that a wrong N_F stays out of the feedback. With the paper's inputs
+there is no trim, and N_C has a bias instead.
 """
 
 from typing import Annotated
@@ -21,15 +21,17 @@ STEP = 0.1  # s; the imaginary world's Δk
 SPEED_SCALE = 0.3  # m/s or rad/s
 ERROR_SPAN, ERROR_GAIN = 0.5, 5.0  # the error input is linear near zero, and bounded
 GAIN = weight_count(1)  # where g lies in the model's weights, behind N_F
-LEAD = GAIN + 1
-MODEL_SIZE, CONTROLLER_SIZE = LEAD + 1, weight_count(4)
+MODEL_SIZE, CONTROLLER_SIZE = GAIN + 1, weight_count(4)
 
 
 class ImaginedAxis(Settings):
     tolerance: float = parameter(0.05, "error that costs 1, σ", "m, rad", (0.001, 1))
-    rate_cost: float = parameter(0.05, "cost of ė, ρ", "s²", (0, 10), tune=(0.005, 0.5))
+    rate_cost: float = parameter(0.03, "cost of ė, ρ", "s²", (0, 10), tune=(0.005, 0.5))
     change_cost: float = parameter(
-        8.0, "cost of a change of command, λ", "s⁴/m²", (0.1, 1e4), tune=(1, 100)
+        6.0, "cost of a change of command, λ", "s⁴/m²", (0.1, 1e4), tune=(1, 100)
+    )
+    surprise: float = parameter(
+        0.7, "sudden load in imagined runs", "m/s², rad/s²", (0, 20), tune=(0.05, 3)
     )
     observer: float = parameter(2.5, "bandwidth of d", "rad/s", (0.05, 20), tune=(0.5, 8))
     smoothing: float = parameter(
@@ -46,7 +48,7 @@ class Networks(Record):
 
 def untrained(informed: bool = True) -> Networks:
     """A vehicle with light linear drag, and a soft PD."""
-    model = [*first_weights([-0.15]), 1.0, 0.0]
+    model = [*first_weights([-0.15]), 1.0]
     return Networks(model=model, controller=first_weights([0.1, 0.45, 0, 0]), informed=informed)
 
 
@@ -56,9 +58,9 @@ def drag(model: Array, velocity: float) -> float:
 
 
 @kernel
-def predicted(model: Array, velocity: float, felt: float, earlier: float) -> float:
+def predicted(model: Array, velocity: float, felt: float) -> float:
     """The acceleration, less the residual."""
-    return float(drag(model, velocity) + model[GAIN] * felt + model[LEAD] * (felt - earlier))
+    return float(drag(model, velocity) + model[GAIN] * felt)
 
 
 @kernel

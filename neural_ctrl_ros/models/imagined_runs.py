@@ -1,6 +1,6 @@
 """Imaginary training: the controller's twin runs against the forward model, on its own clock.
 
-    cost = mean over steps and runs of ½ [(e² + ρ ė²)/σ² + λ (Δu)²]
+    cost = mean over steps and runs of ½ [(e² + ρ ė²)/σ² + λ (Δ(u − trim))²]
 
 It is back-propagated through the model, the integrators, the residual's filter and the
 previous-command input. No measurement is read. Each run draws a start, an error of the input gain,
@@ -22,7 +22,6 @@ from neural_ctrl_ros.models.axis_networks import (
     ERROR_GAIN,
     ERROR_SPAN,
     GAIN,
-    LEAD,
     MODEL_SIZE,
     SPEED_SCALE,
     STEP,
@@ -75,10 +74,10 @@ class Conditions(NamedTuple):
 
 
 def make_world(axis: ImaginedAxis, delay: float, lag: float, preview: float) -> World:
-    elapsed = np.maximum(STEP * np.arange(-1, TAPS - 1) - delay, 0)
+    elapsed = np.maximum(STEP * np.arange(-1, TAPS) - delay, 0)
     ramp = elapsed + lag * np.expm1(-elapsed / lag)  # the integral of the step response
-    response = np.append(np.diff(ramp, 2) / STEP, (0, 0))  # room for the lead and added delay
-    response[-3] += 1 - response.sum()
+    response = np.append(np.diff(ramp, 2) / STEP, 0.0)  # room for added delay
+    response[-2] += 1 - response.sum()
     model = untrained().model
     return World(axis=as_record(axis), model=model, response=response, preview=preview)
 
@@ -86,7 +85,7 @@ def make_world(axis: ImaginedAxis, delay: float, lag: float, preview: float) -> 
 def draw_runs(rng: np.random.Generator, world: World, count: int, around: Conditions) -> Array:
     size = world.axis.tolerance
     draws = rng.standard_normal((count, NOISE + HORIZON))
-    draws[:, :DELAY] *= (size, size, 0.09, 0.05, 0.03, size, 0.2)
+    draws[:, :DELAY] *= (size, size, 0.09, 0.05, 0.03, world.axis.surprise, 0.2)
     draws[:, DELAY] = rng.uniform(0, _MAX_ADDED_DELAY, count)
     draws[:, DAMPING] = rng.uniform(0, 1, count)
     draws[:, NOISE:] *= 0.01
@@ -171,7 +170,7 @@ def imagine(world: World, networks: Networks, draw: Array) -> float:
         v += STEP * acceleration
         rate = _reference_speed(draw, k + 1) - v
         cost += (e**2 + axis.rate_cost * rate**2) / axis.tolerance**2
-        cost += axis.change_cost * (u[now] - u[now - 1]) ** 2
+        cost += axis.change_cost * _change(world, k) ** 2
     world.tape[HORIZON, 0], world.tape[HORIZON, 1] = e, v
     return float(cost / (2 * HORIZON))
 
@@ -181,14 +180,14 @@ def backpropagate_run(world: World, networks: Networks, draw: Array, weight: flo
     """Add `weight` times the gradient of the run just imagined. Its model must be the world's."""
     axis, u, by_u, by_input = world.axis, world.commands, world.by_command, world.by_input
     scale, share = weight / HORIZON, blend(axis.observer, STEP)
-    by_e = by_v = by_residual = 0.0
+    by_e = by_v = by_residual = by_change = 0.0
     fill(by_u, 0.0)
     for k in range(HORIZON - 1, -1, -1):
         now, e, v, trim = TAPS + k, world.tape[k, 0], world.tape[k, 1], world.tape[k, 2]
         next_rate = _reference_speed(draw, k + 1) - world.tape[k + 1, 1]
         by_e += scale * world.tape[k + 1, 0] / axis.tolerance**2
         by_v -= scale * axis.rate_cost * next_rate / axis.tolerance**2
-        by_change = scale * axis.change_cost * (u[now] - u[now - 1])
+        by_next_change, by_change = by_change, scale * axis.change_cost * _change(world, k)
         by_u[now] += by_change
         by_u[now - 1] -= by_change
 
@@ -208,7 +207,15 @@ def backpropagate_run(world: World, networks: Networks, draw: Array, weight: flo
         by_e += by_input[0] * ERROR_GAIN / ERROR_SPAN * sigmoid_slope(e / ERROR_SPAN)
         by_v -= by_input[1] / SPEED_SCALE
         by_u[now - 1] += by_input[2]
-        by_residual -= (seed - by_input[2]) * networks.informed / networks.model[GAIN]
+        by_trim = seed - by_input[2] + by_next_change - by_change
+        by_residual -= by_trim * networks.informed / networks.model[GAIN]
+
+
+@kernel
+def _change(world: World, k: int) -> float:
+    """Of the network's own part. Charging for the trim's would teach it to undo the trim."""
+    now, trim_change = TAPS + k, world.tape[k, 2] - world.tape[max(k - 1, 0), 2]
+    return float(world.commands[now] - world.commands[now - 1] - trim_change)
 
 
 @kernel
@@ -219,8 +226,8 @@ def _reference_speed(draw: Array, k: int) -> float:
 @kernel
 def _spread(taps: Array, model: Array, response: Array, strength: float, late: float) -> None:
     """The model's command path as taps, `late` by a share of one step."""
-    earlier_share = earlier_tap = 0.0
+    earlier = 0.0
     for j in range(TAPS):
-        tap = model[GAIN] * response[j] + model[LEAD] * (response[j] - earlier_share)
-        taps[j] = strength * (tap + late * (earlier_tap - tap))
-        earlier_share, earlier_tap = response[j], tap
+        tap = model[GAIN] * response[j]
+        taps[j] = strength * (tap + late * (earlier - tap))
+        earlier = tap

@@ -1,4 +1,5 @@
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def test_least_squares_recovers_planted_weights():
     data, planted = np.zeros((800, 4, 5)), np.array([0.8, -1.3])
     a, b = np.array(dncs.TABLE_2["a"]), np.array(dncs.TABLE_2["input_gain"])
     data[..., dncs_rig.FORCE] = np.sin(np.arange(800) / 50)[:, None] / b
-    for now, later in zip(data, data[1:], strict=False):
+    for now, later in pairwise(data):
         zeta = now[:, :2]
         psi = 2 / (1 + np.exp(-2 * zeta)) - 0.5
         acceleration = (a * zeta).sum(axis=1) + psi @ planted + b * now[:, dncs_rig.FORCE]
@@ -104,7 +105,9 @@ def test_the_printed_laws_descend_their_squared_residuals():
     x, y, h, driven = rig.before, rig.errors, auv_rig.STEP, list(auv_rig.DRIVEN)
     rho = np.triu((np.outer(y, y) - np.outer(x, x)) / h - 0.9 * np.outer(x, x))
     residual = (rho * critic).sum() + x @ x + 1e-4 * rig.control @ rig.control
-    slope = [((x + d) @ critic @ (x + d) - (x - d) @ critic @ (x - d)) / 2e-4 for d in np.eye(10) * 1e-4]  # fmt: skip
+    slope = [
+        ((x + d) @ critic @ (x + d) - (x - d) @ critic @ (x - d)) / 2e-4 for d in np.eye(10) * 1e-4
+    ]
     greedy = -np.array(slope)[driven] / (2e-4 * np.array(auv_rig.MASS)[driven])
     auv_rig.learn(rig)
     assert rig.critic - critic == pytest.approx(-h * rho * residual / (1 + (rho**2).sum()) ** 2)

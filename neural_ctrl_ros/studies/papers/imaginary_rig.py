@@ -83,6 +83,6 @@ def _drive(
         seen = history[k]
         seen[VELOCITY], seen[ACCELERATION] = (velocity + later) / 2, (later - velocity) / STEP
         seen[FELT] = felt
-        expected = predicted(networks.model, row[TARGET_RATE], felt, history[k - 1, FELT])
+        expected = predicted(networks.model, row[TARGET_RATE], felt)
         miss = seen[ACCELERATION] - expected
         robot.residual = updated_residual(world.axis, robot.residual, miss, STEP)

@@ -34,7 +34,7 @@ def keep_heading(informed: bool, learning: bool, seed: int) -> tuple[Array, Arra
     script[:, rig.DISTURBANCE], script[:, rig.MASS] = 3.0 * (t >= 100), np.where(t < 200, 30, 60)
     robot = rig.Robot(nominal_mass=30, linear_drag=5, quadratic_drag=30)
     axis = ImaginedAxis(
-        tolerance=0.1, rate_cost=0.5, change_cost=100, observer=1, max_demand=10 / 30
+        tolerance=0.1, rate_cost=0.5, change_cost=100, surprise=0.1, observer=1, max_demand=10 / 30
     )
     noise = np.random.default_rng(seed).normal(0, (0.005, 0.003), (len(t), 2))
     heading = rig.run(robot, axis, script, noise, informed=informed, learning=learning)
@@ -83,10 +83,15 @@ def reproduce() -> Reproduction:
     headings.append(trace("reference", t, runs[0, 0]))
     paths.append(trace("reference", target[0, 800:], target[1, 800:]))
     plots = (
-        Plot("Torque from 100 s, twice the inertia from 200 s", "time (s)", "heading (°)", (*headings,)),
+        Plot(
+            "Torque from 100 s, twice the inertia from 200 s",
+            "time (s)",
+            "heading (°)",
+            (*headings,),
+        ),
         Plot("Path following", "time (s)", "error (m)", (*errors,)),
         Plot("Path following: the last lap", "x (m)", "y (m)", (*paths,), equal_axes=True),
-    )  # fmt: skip
+    )
     figures.sort(key=lambda figure: figure.scenario == "path")
     title = "Real-World and Imaginary-World networks"
     return Reproduction(_PAPER, title, _FINDINGS, tuple(figures), plots)

@@ -19,9 +19,16 @@ def papers_report(reproductions: Sequence[Reproduction]) -> bytes:
 
 def _section(reproduction: Reproduction) -> Section:
     rows = [
-        (row.scenario, row.metric, row.controller, _short(row.published), _short(row.measured), row.note)
+        (
+            row.scenario,
+            row.metric,
+            row.controller,
+            _short(row.published),
+            _short(row.measured),
+            row.note,
+        )
         for row in reproduction.figures
-    ]  # fmt: skip
+    ]
     blocks: list[Block] = [*map(Text, reproduction.findings), Table(_HEADINGS, rows)]
     blocks.append(Plots([_drawn(plot) for plot in reproduction.plots]))
     return Section(reproduction.title, blocks)

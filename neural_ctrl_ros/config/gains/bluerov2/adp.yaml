@@ -1,0 +1,4 @@
+format: 1
+controller: adp
+gains:
+  preview: 0.22

@@ -1,0 +1,4 @@
+format: 1
+controller: backstepping_adp
+gains:
+  preview: 0.22

@@ -1,0 +1,4 @@
+format: 1
+controller: imaginary_world
+gains:
+  preview: 0.2
