@@ -120,6 +120,12 @@ def reach(gains: Reaching, channels: SlidingChannels, i: int, y2: float, h: floa
 
 
 @kernel
+def mismatch(channels: SlidingChannels, i: int, h: float) -> float:
+    """d̂₁ now; the observer's is half a step old."""
+    return float(channels.mismatched[i, ESTIMATE] + h / 2 * channels.mismatch_rate[i])
+
+
+@kernel
 def rejected(channels: SlidingChannels, i: int) -> float:
     """d̂₂ − I: the whole estimate of the matched disturbance."""
     return float(channels.matched[i, ESTIMATE] - channels.reach[i])
@@ -130,7 +136,7 @@ def slide(
     gains: Manifold, channels: SlidingChannels, i: int, e: float, measured_rate: float, h: float
 ) -> float:
     """Integrate χ over `h`, and return u."""
-    rate = measured_rate - channels.mismatched[i, ESTIMATE]
+    rate = measured_rate - mismatch(channels, i, h)
     value, slope = pull(gains, e)
     channels.integral[i] += h * value
     chi = e + channels.integral[i]

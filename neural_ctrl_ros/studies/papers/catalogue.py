@@ -9,6 +9,8 @@ PAPERS: tuple[str, ...] = (
     "dncs",
     "backstepping_adp",
     "imaginary_world",
+    "wavelet_backstepping",
+    "neural_sliding_mode",
 )
 
 
