@@ -89,12 +89,12 @@ def test_the_model_recovers_a_planted_gain_and_drag():
     rng, history, v = np.random.default_rng(4), np.zeros((300, 4)), 0.0
     history[:, FELT] = np.repeat(rng.normal(0, 1, 60), 5)
     for row in history:
-        row[VELOCITY], row[ACCELERATION] = v, 0.7 * row[FELT] - 2.0 * v + 0.2
+        row[VELOCITY], row[ACCELERATION] = v, 1.3 * row[FELT] - 2.0 * v + 0.2
         v += STEP * row[ACCELERATION]
     axis = learner()
     for _ in range(15):
         axis.improve_model(history, 80)
-    assert axis.world.model[GAIN] == pytest.approx(0.7, abs=0.05)
+    assert axis.world.model[GAIN] == pytest.approx(1.3, abs=0.07)
     assert drag(axis.world.model, 0.3) == pytest.approx(-0.6, abs=0.06)
 
 

@@ -92,6 +92,6 @@ def reproduce() -> Reproduction:
         Plot("Path following", "time (s)", "error (m)", (*errors,)),
         Plot("Path following: the last lap", "x (m)", "y (m)", (*paths,), equal_axes=True),
     )
-    figures.sort(key=lambda figure: figure.scenario == "path")
+    figures.sort(key=lambda figure: figure.scenario)
     title = "Real-World and Imaginary-World networks"
     return Reproduction(_PAPER, title, _FINDINGS, tuple(figures), plots)

@@ -2,3 +2,4 @@ format: 1
 controller: backstepping_adp
 gains:
   preview: 0.22
+  heading: {max_trim: 25.0}
