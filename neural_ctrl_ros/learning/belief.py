@@ -7,7 +7,7 @@ import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel
-from neural_ctrl_ros.models.physics import Parameter
+from neural_ctrl_ros.models.physics import Doubt, Parameter
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,14 @@ class Scale:
     def deviations(self, belief: Belief) -> Array:
         return np.sqrt(np.diag(belief.covariance)) * self._slopes(self.values(belief.mean))
 
-    def doubt(self, belief: Belief, weights: Mapping[str, float]) -> float:
-        """The standard deviation of a weighted sum of physical values."""
-        row = self._slopes(self.values(belief.mean)) * [weights.get(n, 0.0) for n in self.names]
-        return float(np.sqrt(row @ belief.covariance @ row))
+    def doubt(self, belief: Belief) -> Doubt:
+        slopes = self._slopes(self.values(belief.mean))
+
+        def of_sum(weights: Mapping[str, float]) -> float:
+            row = slopes * [weights.get(name, 0.0) for name in self.names]
+            return float(np.sqrt(row @ belief.covariance @ row))
+
+        return of_sum
 
     def _slopes(self, values: Array) -> Array:
         return self._spread * np.where(self._relative, values, 1.0)

@@ -93,7 +93,8 @@ class Screen:
         wrong, noise = drift(steps), power(steps[starts + 1] ** 2)
         if (wrong[0] > 3 * drift(otherwise)[0] + noise[0] + 0.01**2).any():
             frame = "body" if self._in_world else "world"
-            return f"twist and pose disagree; the twist fits the {frame} frame, so set twist_frame to {frame}"
+            fix = f"so set twist_frame to {frame}"
+            return f"twist and pose disagree; the twist fits the {frame} frame, {fix}"
         if (wrong > 0.25 * power((velocities[starts] * _SPAN) ** 2) + 4 * noise + 0.1**2).any():
             return "twist and pose disagree; check the odometry's frames, signs and units"
         return ""

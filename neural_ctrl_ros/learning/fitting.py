@@ -135,13 +135,11 @@ class Fitter:
         size, stamps = len(point), windows.times.tolist()
         rows = trials(point + _DIFFERENCE * np.eye(1 + NUISANCES + size, size, -1 - NUISANCES))
         rows[1 : 1 + NUISANCES, -NUISANCES:] = np.diag(self._nuisance_spread) * _DIFFERENCE
-        guesses = np.array(
-            [self._known[s].nuisances if s in self._known else np.zeros(NUISANCES) for s in stamps]
-        )
+        known, none = self._known, np.zeros(NUISANCES)
+        guesses = np.array([known[s].nuisances if s in known else none for s in stamps])
         if (new := ~guesses.any(axis=1)).any():
-            guesses[new] = self._columns(rows[: 1 + NUISANCES], guesses[new], windows.chosen(new))[
-                1
-            ]
+            only_nuisances = rows[: 1 + NUISANCES]
+            _, guesses[new] = self._columns(only_nuisances, guesses[new], windows.chosen(new))
         return self._columns(rows, guesses, windows)
 
     def _columns(self, rows: Array, guesses: Array, windows: Windows) -> tuple[Array, Array]:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -13,12 +12,12 @@ from neural_ctrl_ros.learning.fitting import Fitter
 from neural_ctrl_ros.learning.windows import Windows, cut
 from neural_ctrl_ros.models.findings import time_finding
 from neural_ctrl_ros.models.forward import ForwardModel
-from neural_ctrl_ros.models.physics import CHANGING
+from neural_ctrl_ros.models.physics import CHANGING, LEAD_CELLS
 from neural_ctrl_ros.models.residual import draw_hidden
 
 _LEAST_FITTED, _LEAST_CHECKED = 2, 2  # windows
 _ITERATIONS = (4, 3, 2, 1)  # of the first fits, or the first since a jump; then always the last
-_RESIDUAL_EVERY = 6  # fits
+_RESIDUAL_EVERY = 12  # fits
 _JUMP = 3.0  # spreads; the size expected of a sudden change
 _SURPRISE = 8.0  # twice the logarithm of the likelihood ratio at which one is believed
 
@@ -59,11 +58,13 @@ class Identifier:
 
         with np.errstate(all="ignore"):
             try:
-                candidates = self._fit(fitted, retire_before)
+                self._fit(fitted, retire_before)
             except np.linalg.LinAlgError:
                 self._latest = self._past
                 self._fitter.forget()
                 return Verdict("nothing learned: the model diverges on this data")
+            belief = self._honest(fitted)
+            candidates = self._candidates(belief)
             if (since := checked.times >= self._jumped).sum() >= _LEAST_CHECKED:
                 checked = checked.chosen(since)
             nominal, incumbent, *errors = (
@@ -76,11 +77,11 @@ class Identifier:
         if not math.prod(best) < math.prod(rival):
             status = f"not promoted: the candidate is off by {figures}"
             return Verdict(status, False, _known(nominal[0]), _known(incumbent[0]))
-        self.model, self.findings = candidates[errors.index(best)], self._findings(self._honest())
+        self.model, self.findings = candidates[errors.index(best)], self._findings(belief)
         status = f"promoted: the new model is off by {figures}"
         return Verdict(status, True, _known(nominal[0]), best[0])
 
-    def _fit(self, windows: Windows, retire_before: float) -> list[ForwardModel]:
+    def _fit(self, windows: Windows, retire_before: float) -> None:
         scale, evidence = self._fitter.scale, self._fit_physics(windows)
         surprise, first, parameter = evidence.likeliest_jump(
             self._past, _JUMP * (scale.memory <= CHANGING)
@@ -92,17 +93,18 @@ class Identifier:
             windows, self._settled = windows.chosen(windows.times >= self._retired), 1
             evidence = self._fit_physics(windows)
         self._retire(evidence, windows, retire_before)
-        values = scale.bounded_values(self._latest.mean)
-        physics = replace(
-            self.nominal,
-            values=dict(zip(scale.names, values.tolist(), strict=True)),
-            deviations=dict(
-                zip(scale.names, scale.deviations(self._honest()).tolist(), strict=True)
-            ),
-        )
         self._fits += 1
         if self._residual and self._fits % _RESIDUAL_EVERY == 0:
+            values = scale.bounded_values(self._latest.mean)
             self._output = self._fitter.fit_residual(windows, values, self._hidden)
+
+    def _candidates(self, belief: Belief) -> list[ForwardModel]:
+        scale = self._fitter.scale
+        physics = replace(
+            self.nominal,
+            values=dict(zip(scale.names, scale.bounded_values(belief.mean).tolist(), strict=True)),
+            deviations=dict(zip(scale.names, scale.deviations(belief).tolist(), strict=True)),
+        )
         if not self._output.any():
             return [physics]
         return [physics, replace(physics, hidden=self._hidden, output=self._output)]
@@ -120,13 +122,14 @@ class Identifier:
             kept = np.exp(-count / self._fitter.scale.memory)
             self._past, self._retired = evidence.added_to(self._past, count).faded(kept), before
 
-    def _honest(self) -> Belief:
+    def _honest(self, windows: Windows) -> Belief:
         """The latest belief, allowing for what the physics lacks, as far as data moved it."""
         learned = np.sqrt(np.clip(1 - np.diag(self._latest.covariance), 0, 1))
-        return self._latest.widened(self.nominal.physics.mismatch * learned)
+        inputs = windows.inputs[:, LEAD_CELLS:].reshape(-1, windows.inputs.shape[2])
+        return self._latest.widened(self.nominal.physics.mismatch(inputs) * learned)
 
     def _findings(self, belief: Belief) -> tuple[str, ...]:
-        values, doubt = self.model.values, partial(self._fitter.scale.doubt, belief)
+        values, doubt = self.model.values, self._fitter.scale.doubt(belief)
         return (
             *time_finding("delay", values, doubt),
             *time_finding("lag", values, doubt),

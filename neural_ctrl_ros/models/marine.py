@@ -35,6 +35,9 @@ from neural_ctrl_ros.vehicles.motion import GRAVITY, Loads, Motion
 _AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 _INERTIA, _LINEAR, _QUADRATIC, _LIFT, _RIGHTING, _CURRENT, _GAINS = 2, 8, 14, 20, 21, 24, 26
 _CRUISE = 0.3  # m/s or rad/s
+_GAIN_SPREAD = 0.15
+_MISMATCH, _WORST_MISMATCH = 0.3, 1.3  # spreads
+_DEAD_BAND_ERROR = 0.006  # of full thrust
 _USUAL_SHARE = 0.67  # of its peers' thrust; healthy thrusters differ by less
 
 
@@ -95,7 +98,6 @@ class LearnedMarineBody(NamedTuple):
 
 class MarinePhysics:
     least_rate = 0.1
-    mismatch = 0.3
 
     def __init__(self, vehicle: MarineVehicle) -> None:
         self._allocation, self._hull = vehicle.allocation(), vehicle.hydrodynamics()
@@ -108,7 +110,10 @@ class MarinePhysics:
             *_trim(self._hull, vehicle),
             Parameter("current_east", "m/s", 0.0, 0.2, -3.0, 3.0, CHANGING),
             Parameter("current_north", "m/s", 0.0, 0.2, -3.0, 3.0, CHANGING),
-            *(Parameter(name, "", 1.0, 0.15, -1.5, 3.0, CHANGING) for name in self._thrusters),
+            *(
+                Parameter(name, "", 1.0, _GAIN_SPREAD, -1.5, 3.0, CHANGING)
+                for name in self._thrusters
+            ),
         ]
 
     def dynamics(self) -> LearnedMarineBody:
@@ -119,6 +124,12 @@ class MarinePhysics:
         forces = commands[:, :6] @ allocation.inverse[: allocation.count].T
         usage = np.maximum(forces / allocation.highest, forces / allocation.lowest).max(axis=1)
         return forces / np.maximum(usage, 1.0)[:, None]
+
+    def mismatch(self, inputs: Array) -> Array:
+        """A thruster that is asked for little shows its dead band rather than its gain."""
+        error = _DEAD_BAND_ERROR * self._allocation.highest / np.maximum(inputs.std(axis=0), 1e-9)
+        gains = np.clip(error / _GAIN_SPREAD, _MISMATCH, _WORST_MISMATCH)
+        return np.append(np.full(_GAINS, _MISMATCH), gains)
 
     def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
         found = flow_finding("current", 0.05, values, doubt)
@@ -145,16 +156,22 @@ class MarinePhysics:
                     )
 
     def _odd_drag(self, values: Mapping[str, float], doubt: Doubt) -> Iterator[str]:
+        """As the thrust that it takes, since more drag and less thrust look alike."""
+        allocation, hull = self._allocation, self._hull
         for i, axis in enumerate(_AXES[:3]):
-            weights = {f"linear_drag_{axis}": 1.0, f"quadratic_drag_{axis}": _CRUISE}
-            drag = sum(values[name] * weight for name, weight in weights.items())
-            nominal = self._hull.linear_damping[i, i] + _CRUISE * self._hull.quadratic_damping[i]
-            unsure = doubt(weights)
-            if nominal > 0 and abs(drag - nominal) > max(0.25 * nominal, 3 * unsure):
-                yield (
-                    f"drag in {axis} at {_CRUISE} m/s is {drag / nominal:.1f} times the file's "
-                    f"(±{max(2 * unsure / nominal, 0.1):.1f})"
-                )
+            drags = {f"linear_drag_{axis}": 1.0, f"quadratic_drag_{axis}": _CRUISE}
+            parts = (allocation.matrix[i] * allocation.inverse[:, i])[: allocation.count]
+            gains = dict(zip(self._thrusters, parts.tolist(), strict=True))
+            drag, gain = (sum(values[n] * w for n, w in each.items()) for each in (drags, gains))
+            expected = gain * (hull.linear_damping[i, i] + _CRUISE * hull.quadratic_damping[i])
+            if expected > 0:
+                ratio = drag / expected
+                unsure = doubt(drags | {n: -w * drag / gain for n, w in gains.items()}) / expected
+                if abs(ratio - 1) > max(0.25, 3 * unsure):
+                    yield (
+                        f"{axis} at {_CRUISE} m/s takes {ratio:.1f} times the file's thrust "
+                        f"(±{max(2 * unsure, 0.1):.1f})"
+                    )
 
 
 def _inertia_and_drag(hull: Hydrodynamics) -> list[Parameter]:

@@ -46,6 +46,7 @@ from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
 
 _ATTITUDE_LAG, _THRUST, _LINEAR, _QUADRATIC, _WIND, _TURNING = 2, 3, 4, 5, 6, 8
 _TARGET, _YAW_RATE = ATTITUDE - THRUST, YAW_RATE - THRUST  # among the inputs
+_MISMATCH = 0.06
 _QUICKEST = 0.03  # s; a loop with less lag cannot be integrated cell by cell
 
 
@@ -143,7 +144,6 @@ def _turned(attitude: Quat, small_turn: Vec3) -> Quat:
 
 class MultirotorPhysics:
     least_rate = 0.015  # the tilting of a hover shows the attitude loop
-    mismatch = 0.06
 
     def __init__(self, vehicle: MultirotorVehicle) -> None:
         self._vehicle = vehicle
@@ -177,6 +177,9 @@ class MultirotorPhysics:
         flips = np.where((targets[1:] * targets[:-1]).sum(axis=1) < 0, -1.0, 1.0)
         targets[1:] *= np.cumprod(flips)[:, None]
         return inputs
+
+    def mismatch(self, inputs: Array) -> Array:
+        return np.full(len(self.parameters), _MISMATCH)
 
     def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
         found = time_finding("attitude_lag", values, doubt)

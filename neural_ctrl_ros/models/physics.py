@@ -74,13 +74,15 @@ class Physics(Protocol):
     typical_inputs: Array  # the usual size of each input of the residual
     disturbance: Array  # the size of slow, unmeasured accelerations on the six axes
     least_rate: float  # rad/s of turning that count as motion
-    mismatch: float  # the share of each spread that no data removes, for what the physics lacks
 
     def dynamics(self) -> Dynamics:
         """A new one, without values."""
 
     def inputs(self, commands: Array) -> Array:
         """Rows of command values, as what each actuator is asked for."""
+
+    def mismatch(self, inputs: Array) -> Array:
+        """Each parameter's error, in spreads, for what the physics lacks under rows of inputs."""
 
     def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
         """Short sentences on what the data determined, apart from delay and lag."""
