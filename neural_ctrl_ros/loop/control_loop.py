@@ -9,7 +9,7 @@ from neural_ctrl_ros.controllers import pid
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
 from neural_ctrl_ros.controllers.seat import SeatedLaw
 from neural_ctrl_ros.loop.guidance import LoopGuidance
-from neural_ctrl_ros.loop.journal import FINISHED, RECOVERED, STARTED, drain
+from neural_ctrl_ros.loop.journal import FINISHED, LANDED, RECOVERED, STARTED, TOOK_OFF, drain
 from neural_ctrl_ros.loop.settings import change_settings, gains_in, resolve_settings
 from neural_ctrl_ros.loop.step import COMMANDED, NOTED, Loop
 from neural_ctrl_ros.maths.kernels import bound
@@ -21,9 +21,10 @@ from neural_ctrl_ros.safety.supervisor import forgive, respond, tolerate_positio
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import flatten
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
-from neural_ctrl_ros.vehicles.motion import AXES, load_motion, state_at
+from neural_ctrl_ros.vehicles.motion import AXES, state_at
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
+_MILESTONES = {FINISHED: "finished", RECOVERED: "recovered", TOOK_OFF: "took_off", LANDED: "landed"}
 _WARM_UP_TIME = 60.0  # s that a plain Python law may take for its very first steps
 _CLEARING_GRACE = 1.0  # s
 _SAME_STAMP = 1e-6  # s
@@ -170,8 +171,8 @@ class ControlLoop(LoopGuidance):
             if code == STARTED:
                 self.record("started", "holding the present pose", time, pose=pose)
                 self._follow_early()
-            elif code in (FINISHED, RECOVERED):
-                self.record("finished" if code == FINISHED else "recovered", "", time)
+            elif code in _MILESTONES:
+                self.record(_MILESTONES[code], "", time)
             else:
                 detail = self._law.failure() if code == Fault.LAW_FAILED else ""
                 self._record_fault(Fault(code), time, value, pose, detail)
@@ -193,6 +194,8 @@ class ControlLoop(LoopGuidance):
         assign(memory.governor.limits, self.vehicle.limits)
         assign(memory.supervisor.limits, settings.supervisor)
         assign(memory.supervisor.fence, settings.fence)
+        assign(memory.flight.plan, settings.flight)
+        memory.flight.clearance = self.vehicle.ground_clearance
         assign(memory.arbiter.allowance, settings.limited)
         memory.arbiter.authority = Authority[settings.authority.upper()]
         memory.axes[:] = [axis in settings.axes.split(",") for axis in AXES]
@@ -214,6 +217,7 @@ class ControlLoop(LoopGuidance):
         )
         for stamp in (0.0, 0.02):
             self.step(stamp, state_at(centre[0] / 2, centre[1] / 2, centre[2] / 2))
+        self.memory.flight.rested, self.memory.flight.cut = False, 1.0  # until odometry comes
         self.reset()
         self.events.clear()
         self._law.time_limit, self.memory.steps, self.memory.now.time = limit, 0, 0.0
@@ -221,8 +225,8 @@ class ControlLoop(LoopGuidance):
     def _let_go(self) -> None:
         memory = self.memory
         self._reference.hold(memory.estimate.pose)
-        self.kernel.drive.let_go(load_motion(memory.now.state), memory.command)
-        self.shadow[:] = self.command
+        memory.flight.trimmed = False
+        self.kernel.release()
 
     def _call_law(self, method: str, *arguments: Any) -> Any:
         try:

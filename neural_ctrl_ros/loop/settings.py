@@ -10,6 +10,7 @@ from pydantic import create_model, field_validator
 from neural_ctrl_ros.controllers.interface import Controller, Gains
 from neural_ctrl_ros.controllers.pid import PidGains
 from neural_ctrl_ros.safety.authority import Allowance
+from neural_ctrl_ros.safety.flight import FlightPlan
 from neural_ctrl_ros.safety.governor import Approach
 from neural_ctrl_ros.safety.supervisor import Limits
 from neural_ctrl_ros.support.errors import InputError
@@ -31,6 +32,7 @@ class LoopSettings(Settings):
     limited: Allowance = Allowance()
     supervisor: Limits = Limits()
     fence: Fence = Fence()
+    flight: FlightPlan = FlightPlan()
     baseline: PidGains = PidGains()
 
     @field_validator("axes")
@@ -71,6 +73,8 @@ def change_settings(
     settings: LoopSettings, vehicle: Vehicle, changes: Mapping[str, Any]
 ) -> LoopSettings:
     settings = changed(settings, changes, "controller parameters")
+    if vehicle.ground_clearance and "z" not in settings.axes.split(","):
+        raise InputError(f"{vehicle.name} would fall without control of its height: add z to axes")
     drivable = vehicle.drivable_axes()
     if missing := [axis for axis in settings.axes.split(",") if axis not in drivable]:
         able = ",".join(axis for axis in AXES if axis in drivable)

@@ -7,14 +7,31 @@ import numpy as np
 from neural_ctrl_ros.controllers.interface import Situation
 from neural_ctrl_ros.controllers.seat import Seat
 from neural_ctrl_ros.loop.estimate import Estimate, is_jump, observe, predict, remember, take
-from neural_ctrl_ros.loop.journal import FINISHED, RECOVERED, STARTED, Journal, note
+from neural_ctrl_ros.loop.journal import (
+    FINISHED,
+    LANDED,
+    RECOVERED,
+    STARTED,
+    TOOK_OFF,
+    Journal,
+    note,
+)
 from neural_ctrl_ros.loop.reference import Reference
 from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array, Array4, Record
-from neural_ctrl_ros.maths.rotations import from_yaw, rotate
+from neural_ctrl_ros.maths.rotations import from_yaw, rotate, tilt_of
 from neural_ctrl_ros.maths.vectors import all_finite, copy, fill, load, norm, store, times
 from neural_ctrl_ros.safety.authority import Arbiter, Authority, choose, smooth
 from neural_ctrl_ros.safety.faults import Fault, Mode
+from neural_ctrl_ros.safety.flight import (
+    Flight,
+    find_ground,
+    flies,
+    lean,
+    takes_off,
+    throttle_back,
+    touches_down,
+)
 from neural_ctrl_ros.safety.governor import (
     Governor,
     govern,
@@ -29,6 +46,7 @@ from neural_ctrl_ros.trajectories.interpolation import rest_at
 from neural_ctrl_ros.vehicles.drive import Command, Drive
 from neural_ctrl_ros.vehicles.motion import (
     ACCELERATION,
+    GRAVITY,
     POSE,
     VELOCITY,
     YAW,
@@ -43,6 +61,7 @@ _REORDERING = 0.5  # s; a stamp further back than this is a new timeline
 _JITTER = 0.03  # s of lateness that is no gap yet
 _QUIET = 2.0  # s before another dropped message of the same kind is noted
 _IMPOSSIBLE = 4.0  # times supervisor.max_speed
+_LEVEL = 0.3  # times supervisor.max_tilt, below which an upset is over
 _LEASH = 1.25  # times the supervisor's error limits
 
 
@@ -56,6 +75,7 @@ class LoopMemory(Record):
     governor: Governor
     supervisor: Supervisor
     arbiter: Arbiter
+    flight: Flight
     journal: Journal
     axes: Array4  # 1 where controlled
     asked: Setpoint
@@ -85,18 +105,69 @@ class Loop(NamedTuple):
         m = self.memory
         commanded = self.measure(time, age) if arrived else self.coast(time)
         if commanded:
-            if m.running and m.supervisor.mode != Mode.STOP:
+            if m.running and flies(m.flight):
+                self.watch_flight()
+            if self.in_control():
                 self.assess()
-            if m.running and m.supervisor.mode != Mode.STOP:
+            if self.in_control():
                 self.actuate()
             else:
-                self.drive.let_go(load_motion(m.now.state), m.command)
-                copy(m.shadow.values, m.command.values)
+                self.release()
                 self.reference.evaluate(m.now.time, m.asked)
                 copy(m.target, m.asked[POSE] if m.running else m.estimate.pose)
             self.drive.commit(m.now.time, m.now.dt, load_motion(m.now.state), m.command)
             m.steps += 1
         return COMMANDED * commanded + NOTED * (m.journal.count > 0)
+
+    def in_control(self) -> bool:
+        m = self.memory
+        if flies(m.flight):  # its stop is a landing
+            return m.running and not (m.flight.grounded or m.flight.upset)
+        return m.running and m.supervisor.mode != Mode.STOP
+
+    def release(self) -> None:
+        """Write the safest command that needs no position."""
+        m = self.memory
+        self.drive.let_go(load_motion(m.now.state), m.command)
+        throttle_back(m.flight, m.command)
+        copy(m.shadow.values, m.command.values)
+
+    def watch_flight(self) -> None:
+        """Take off, touch down, recover from an upset, and end a hold with a landing."""
+        m, now, flight = self.memory, self.memory.now, self.memory.flight
+        if flight.grounded:
+            self.wait_on_ground()
+            return
+        tilt, limit = tilt_of(load_motion(now.state).attitude), m.supervisor.limits.max_tilt
+        flight.trimmed, holding = True, m.supervisor.mode == Mode.HOLD
+        flight.held_for = flight.held_for + now.dt if holding else 0.0
+        if flight.upset:
+            flight.upset = tilt > _LEVEL * limit
+            self.settle(True)
+        elif tilt > limit:
+            flight.upset, m.supervisor.value = True, tilt
+            self.trip(Fault.TILT)
+        elif flight.held_for > flight.plan.hold_time:
+            m.supervisor.value = flight.plan.hold_time
+            self.trip(Fault.HELD)
+        elif touches_down(flight, now, m.command):
+            note(m.journal, LANDED, now.time, 0.0, m.estimate.pose)
+
+    def wait_on_ground(self) -> None:
+        m, now = self.memory, self.memory.now
+        self.settle(False)
+        self.drive.restart(now.time, load_motion(now.state))
+        if self.reference.progress(now.time, now.dt, m.governor, m.supervisor.fence):
+            note(m.journal, FINISHED, now.time, 0.0, m.estimate.pose)
+        self.reference.evaluate(now.time, m.asked)
+        m.flight.trimmed = m.arbiter.switched = False
+        if takes_off(m.flight, now, m.asked, m.supervisor.mode < Mode.HOLD):
+            now.disturbance[2] = GRAVITY - m.flight.hover
+            self.drive.feel(now.time, load_motion(now.state), now.felt)
+            now.felt[2] = m.flight.hover
+            fill(m.arbiter.fading, 0.0)
+            forgive(m.supervisor, 0.0)
+            note(m.journal, TOOK_OFF, now.time, 0.0, m.estimate.pose)
 
     def measure(self, stamp: float, age: float) -> bool:
         m, now, estimate = self.memory, self.memory.now, self.memory.estimate
@@ -141,6 +212,8 @@ class Loop(NamedTuple):
             m.running = self.reject(Fault.STALE, time, silence)
         elif m.trouble == Fault.NONE:
             self.reject(Fault.GAP, time, silence)
+        if flies(m.flight):
+            lean(now, m.command, max(time - now.time, 0.0))
         self.pass_time(time)
         if m.running:
             predict(estimate, now)
@@ -171,9 +244,10 @@ class Loop(NamedTuple):
         now.time, now.dt, m.estimate.stamp = stamp, _SHORTEST_STEP, stamp
         self.drive.restart(stamp, load_motion(now.state))
         self.drive.feel(stamp, load_motion(now.state), now.felt)
-        self.drive.let_go(load_motion(now.state), m.command)
+        find_ground(m.flight, now)
+        self.release()
         self.reference.hold(pose)
-        self.settle(False)
+        self.settle(m.flight.trimmed)
         fill(m.arbiter.fading, 0.0)
         forgive(m.supervisor, 0.0)
         m.arbiter.switched, m.running = False, m.engaged
@@ -200,6 +274,7 @@ class Loop(NamedTuple):
         limits = m.supervisor.limits
         if is_jump(e, m.jump, limits.max_jump, limits.max_heading_jump):
             self.reference.shift(m.jump)
+            m.flight.rest += m.jump[2]
             for axis in range(4):
                 m.refuge[axis] += m.jump[axis]
                 m.governor.setpoint[POSE, axis] += m.jump[axis]
@@ -235,7 +310,7 @@ class Loop(NamedTuple):
         )
 
         self.reference.evaluate(now.time, m.later)
-        judged_by_path = self.reference.is_following(now.time) or m.supervisor.mode == Mode.HOLD
+        judged_by_path = self.reference.is_following(now.time) or m.supervisor.mode >= Mode.HOLD
         self.drive.resist(load_motion(now.state), g, 0.0, m.estimate.resistance)
         observe(m.estimate, now)
         for axis in range(4):
@@ -246,14 +321,19 @@ class Loop(NamedTuple):
             now.needed[axis] = g[ACCELERATION, axis] + m.estimate.resistance[axis]
         for row in range(3):
             copy(now.reference[row], g[row])
+        if m.supervisor.mode == Mode.STOP:
+            return
         fault = inspect(m.supervisor, now, m.command, m.axes)
         if fault != Fault.NONE:
             self.trip(fault)
 
     def ask(self, time: float, setpoint: Array) -> None:
         m = self.memory
-        if m.supervisor.mode == Mode.HOLD:
+        if m.supervisor.mode >= Mode.HOLD:
             rest_at(m.refuge, setpoint)
+            if m.supervisor.mode == Mode.STOP:
+                setpoint[POSE, 2] = m.governor.setpoint[POSE, 2]
+                setpoint[VELOCITY, 2] = -m.flight.plan.descent_speed
         else:
             self.reference.evaluate(time, setpoint)
         for axis in range(4):
@@ -263,14 +343,14 @@ class Loop(NamedTuple):
 
     def trip(self, fault: Fault) -> None:
         m = self.memory
-        respond(m.supervisor, fault, self.authority() != Authority.SHADOW)
+        respond(m.supervisor, fault, self.authority() != Authority.SHADOW, flies(m.flight))
         note(m.journal, fault.value, m.now.time, m.supervisor.value, m.estimate.pose)
         m.arbiter.switched = m.arbiter.distrusted = True
         if m.supervisor.mode == Mode.HOLD:
-            self.settle(fault == Fault.FENCE or fault == Fault.DEPTH)
+            self.settle(flies(m.flight) or fault == Fault.FENCE or fault == Fault.DEPTH)
             rest_at(m.refuge, m.asked)
             rest_at(m.refuge, m.now.reference)
-        elif fault == Fault.ERROR or fault == Fault.SATURATION:
+        elif (fault == Fault.ERROR or fault == Fault.SATURATION) and not flies(m.flight):
             fill(m.now.disturbance, 0.0)  # it may be a snag's, and the baseline starts from it
             self.baseline.exchange.must_reset = True
 

@@ -7,7 +7,7 @@ class Mode(IntEnum):
     NORMAL = 0
     FALLBACK = 1  # the baseline follows the reference
     HOLD = 2  # the baseline keeps the pose at which the fault was found
-    STOP = 3  # the drive's safest command
+    STOP = 3  # the drive's safest command; in the air, a landing
 
 
 class Fault(IntEnum):
@@ -27,6 +27,7 @@ class Fault(IntEnum):
     DEPTH = 13
     FENCE = 14
     TILT = 15
+    HELD = 16
 
 
 _DROPPED = "the message is dropped, and feeds no watchdog"
@@ -48,5 +49,6 @@ DESCRIPTIONS = {
     Fault.SPEED: ("the speed is {:.2f} m/s, past supervisor.max_speed", "hold"),
     Fault.DEPTH: ("the vehicle is {:.2f} m below fence.max_depth", "hold"),
     Fault.FENCE: ("the vehicle is {:.2f} m outside the fence", "hold"),
-    Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop"),
+    Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop, or level and hold"),
+    Fault.HELD: ("the hold has lasted flight.hold_time, {:.0f} s", "land"),
 }

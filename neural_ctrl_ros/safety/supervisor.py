@@ -109,9 +109,9 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
 
 
 @kernel
-def respond(supervisor: Supervisor, fault: Fault, law_drives: bool) -> None:
+def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool = False) -> None:
     if fault == Fault.TILT:
-        mode = Mode.STOP
+        mode = Mode.HOLD if flying and supervisor.mode < Mode.HOLD else Mode.STOP
     elif fault == Fault.SPEED or fault == Fault.DEPTH or fault == Fault.FENCE:
         mode = Mode.HOLD
     elif fault == Fault.LAW_FAILED or law_drives:

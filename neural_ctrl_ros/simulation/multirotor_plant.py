@@ -72,7 +72,7 @@ class MultirotorPlant(NamedTuple):
         motion, rotors = load_motion(state), self.rotors
         wind, _ = advance_flow(self.flow, rng, time, h)
         _stabilise(self.autopilot, rotors, motion, command, 0.0 if self.ground.touching else h)
-        _spin_rotors(rotors, motion.position.z, h)
+        _spin_rotors(rotors, max(motion.position.z, self.ground.clearance), h)
         through_air = motion.velocity - unrotate(motion.attitude, wind)
         thrust = rotors.wrench[THRUST]
         force = UP * thrust - rotor_drag(rotors, thrust, through_air)

@@ -19,6 +19,7 @@ from neural_ctrl_ros.vehicles.airframe import Airframe, FlyingBody
 from neural_ctrl_ros.vehicles.attitude import attitude_loop
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, GRAVITY, VELOCITY, YAW
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
+from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _JUDGED_DRAIN = 120.0  # s; a longer run may drain its battery, and is not drawn again for that
@@ -99,7 +100,8 @@ class MultirotorScenario(Scenario):
         changes: list[tuple[float, Callable[[], None]]] = []
         if self.payload:
             changes.append((self.payload.time, partial(_add_mass, frame, self.payload.share)))
-        return Draw(plant, delay, changes, facts, self._usage(vehicle, plant, path))
+        usage = self._usage(vehicle, plant, path)
+        return Draw(plant, delay, changes, facts, usage, partial(_failsafe, plant))
 
     def _rotors(
         self, vehicle: MultirotorVehicle, frame: Airframe, rng: np.random.Generator
@@ -159,6 +161,15 @@ class MultirotorScenario(Scenario):
 
 def _length(vectors: Array) -> Array:
     return np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _failsafe(plant: MultirotorPlant, state: Array, command: Array) -> None:
+    """An autopilot knows what thrust hovers, and when it has landed."""
+    rotors = plant.rotors
+    gain = rotors.gains[: rotors.allocation.count].mean() * max(rotors.charge, 0.1)
+    command[THRUST] *= plant.body.frame.mass * GRAVITY / rotors.hover / gain
+    if state[2] <= plant.ground.clearance:
+        command[:ATTITUDE] = 0.0
 
 
 def _add_mass(frame: Airframe, share: float) -> None:

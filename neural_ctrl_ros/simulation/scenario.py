@@ -35,6 +35,7 @@ class Draw:
     changes: list[tuple[float, Callable[[], None]]]  # what happens to it, and when
     facts: dict[str, Any]  # for people and tests; never shown to a controller or learner
     usage: float  # the share of an actuator's limit that following the path takes
+    failsafe: Callable[[Array, Array], None] | None = None  # given the state, amends `let_go`'s
 
 
 class Scenario(Settings):

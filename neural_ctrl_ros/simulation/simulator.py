@@ -114,6 +114,8 @@ class Simulator:
         """What an autopilot does when commands stop."""
         self._drive.let_go(load_motion(self.truth), self._neutral)
         self.command[:] = self._neutral.values
+        if self.draw.failsafe:
+            self.draw.failsafe(self.truth, self.command)
 
 
 def _feasible_draw(

@@ -68,6 +68,10 @@ class MultirotorVehicle(Vehicle):
         return self.command == "attitude"
 
     @property
+    def ground_clearance(self) -> float:
+        return self.clearance
+
+    @property
     def full_thrust(self) -> float:
         return self.rotor_thrust * len(self.rotors)
 

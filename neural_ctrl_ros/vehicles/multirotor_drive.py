@@ -133,6 +133,8 @@ class MultirotorDrive(NamedTuple):
         store(m.signals, 0, asked)
         m.signals[3] = command.values[THRUST] / frame.mass
         push(m.sent, time + m.delay, m.signals)
+        if m.signals[3] == 0:  # on the ground, whose push the estimate has taken for thrust
+            m.spent = m.gained = 0.0
         if not m.takes_attitude:
             change = (asked - load(m.spin, 0)) * blend(1 / m.lag, dt)
             store(m.spin, 0, load(m.spin, 0) + change)

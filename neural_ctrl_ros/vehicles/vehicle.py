@@ -54,6 +54,11 @@ class Vehicle(Settings):
         """Whether it is commanded by attitude and thrust rather than by a wrench."""
         return False
 
+    @property
+    def ground_clearance(self) -> float:
+        """The height of its origin when it stands on the ground; zero unless it flies."""
+        return 0.0
+
     @abstractmethod
     def allocation(self) -> Allocation: ...
 

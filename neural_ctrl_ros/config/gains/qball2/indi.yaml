@@ -3,4 +3,12 @@ controller: indi
 gains:
   preview: 0.19
   scale_thrust: true
-  position: {kp: 4.0, kd: 2.6, bandwidth: 4.5, lead: 0.08, smoothing: 10.0, max_trim: 15.0}
+  position:
+    kp: 3.5
+    kd: 4.3
+    bandwidth: 9.4
+    lead: 0.04
+    smoothing: 10.0
+    max_trim: 15.0
+    damping: 0.5
+    filtering: 0.75

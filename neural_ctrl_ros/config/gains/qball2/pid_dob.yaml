@@ -1,6 +1,11 @@
 format: 1
 controller: pid_dob
 gains:
-  preview: 0.19
+  preview: 0.17
   scale_thrust: true
-  position: {kp: 3.5, kd: 2.3, bandwidth: 1.5, smoothing: 10.0, max_trim: 15.0}
+  position:
+    kp: 5.2
+    kd: 2.9
+    bandwidth: 0.9
+    smoothing: 10.0
+    max_trim: 15.0

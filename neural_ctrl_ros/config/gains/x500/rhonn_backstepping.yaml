@@ -1,6 +1,16 @@
 format: 1
 controller: rhonn_backstepping
 gains:
-  preview: 0.19
+  preview: 0.2
   scale_thrust: true
-  position: {kp: 4.0, kd: 2.6, bandwidth: 4.5, lead: 0.08, smoothing: 10.0, max_trim: 15.0}
+  position:
+    kp: 4.72
+    kd: 4.5
+    bandwidth: 11.5
+    lead: 0.0578
+    smoothing: 10.0
+    max_trim: 15.0
+    damping: 0.5
+    filtering: 1.0
+  network:
+    rate: 1.67
