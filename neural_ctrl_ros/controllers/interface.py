@@ -77,8 +77,8 @@ class Controller:
 
     `law` is either a plain class, built as `law(gains, vehicle)`, whose attribute `gains` is
     replaced when a parameter changes; or a `@component` NamedTuple with just the fields `gains`
-    and `memory` (a `Record`), which is compiled. `trainer` names, as "module:Class", what trains
-    the law's weights in the imaginary world.
+    and `memory` (a `Record`), which is compiled; or a dict of either, by kind of vehicle.
+    `trainer` names, as "module:Class", what trains the law's weights in the imaginary world.
     """
 
     name: str
@@ -88,3 +88,6 @@ class Controller:
     law: Any
     trainer: str = ""
     predictive: bool = False  # whether to fill in `horizon`, `sent` and `granted`
+
+    def law_for(self, kind: str) -> Any:
+        return self.law[kind] if isinstance(self.law, dict) else self.law

@@ -59,7 +59,7 @@ class SeatedLaw:
         self._vehicle = vehicle
         self._worker: _Worker | None = None
         exchange = Exchange(predictive=controller.predictive)
-        cls = controller.law[vehicle.kind] if isinstance(controller.law, dict) else controller.law
+        cls = controller.law_for(vehicle.kind)
         if issubclass(cls, tuple):
             self.law = law = cls(as_record(gains), get_type_hints(cls)["memory"]())
             addresses = (address_of(law.gains), address_of(law.memory), address_of(exchange))

@@ -19,10 +19,28 @@ from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array, Array4, Array6, Record
 from neural_ctrl_ros.maths.rotations import unrotate, wrap
 from neural_ctrl_ros.maths.vectors import UP, copy, load
-from neural_ctrl_ros.vehicles.drive import Command, Drive
-from neural_ctrl_ros.vehicles.motion import GRAVITY, YAW, Motion, load_motion, on_axes, store_motion
+from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE, Command, Drive
+from neural_ctrl_ros.vehicles.motion import (
+    GRAVITY,
+    STATE_SIZE,
+    YAW,
+    Motion,
+    load_motion,
+    on_axes,
+    store_motion,
+)
 
+ROWS = 800
 DRAWS = 11  # random numbers a step: eight for the sensors, three for the flow
+
+
+class Tables(Record):
+    times: Annotated[Array, ROWS]  # this and the next two are replayed
+    states: Annotated[Array, ROWS, STATE_SIZE]
+    commands: Annotated[Array, ROWS, COMMAND_SIZE]
+    draws: Annotated[Array, ROWS, DRAWS]
+    errors: Annotated[Array, ROWS, 4]  # this and the next come of a rehearsal
+    sent: Annotated[Array, ROWS, COMMAND_SIZE]
 
 
 class Stage(Record):
@@ -44,18 +62,20 @@ class Stage(Record):
 
 
 @component
-class Theatre(NamedTuple):
+class Runs(NamedTuple):
     core: Core
     craft: Craft
     true_craft: Craft
     drive: Drive
     stage: Stage
+    tables: Tables
 
-    def replay(self, times: Array, states: Array, commands: Array, skipped: float) -> float:
+    def replay(self, rows: int, skipped: float) -> float:
         """The filter's cost on one stretch, after its first `skipped` seconds. No reference."""
         now, pose, cost = self.stage.now, self.stage.pose, 0.0
+        times, states, commands = self.tables.times, self.tables.states, self.tables.commands
         now.measured, now.granted[2] = True, GRAVITY
-        for i in range(len(times)):
+        for i in range(rows):
             now.time, now.dt = times[i], times[i] - times[max(i - 1, 0)]
             copy(now.state, states[i])
             copy(now.sent, commands[max(i - 1, 0)])
@@ -69,7 +89,7 @@ class Theatre(NamedTuple):
             cost += estimate(self.core, self.craft, now) * (times[i] > times[0] + skipped)
         return cost
 
-    def rehearse(self, draws: Array, dt: float, preview: float, errors: Array, sent: Array) -> None:
+    def rehearse(self, steps: int, dt: float, preview: float) -> None:
         """Hold a pose in the learned flow, and write each step's error and command."""
         stage, now, true = self.stage, self.stage.now, self.true_craft
         now.dt, now.measured, now.driving, now.state[3] = dt, True, True, 1.0
@@ -79,7 +99,8 @@ class Theatre(NamedTuple):
         true.read_sent(now, stage.trim)
         rest(stage.actuators, 0.0, stage.trim)
         begin(self.core, self.craft, now)
-        for i in range(len(draws)):
+        draws, errors, sent = self.tables.draws, self.tables.errors, self.tables.sent
+        for i in range(steps):
             now.time = i * dt
             for channel in range(CHANNELS):
                 stage.mean_effort[channel] = stage.actuators.state[channel, 0]

@@ -45,7 +45,7 @@ def plan_sim(arguments: SimArguments, extra: dict[str, Any]) -> StackPlan:
     shape = path_from_text(arguments.path) if arguments.path else scenario.path
 
     lockstep = {"lockstep": not arguments.realtime}
-    own = {
+    own: dict[str, dict[str, Any]] = {
         "controller": lockstep,
         "imaginary_world": lockstep,
         "recorder": lockstep,

@@ -32,6 +32,7 @@ from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 
 _UPWARD, _THRUST = 2, 4
 _STEEPEST = 1.2  # rad
+_RESERVE = 1.05  # times the weight
 _TILT_SMOOTHING = 5.0  # rad/s; above it the tilt comes from the rates
 
 
@@ -40,6 +41,7 @@ class AerialCraftMemory(Record):
     residual: Residual
     tilt: Array3
     tilt_rate: Array3
+    most: float  # thrust
 
 
 @component
@@ -93,9 +95,13 @@ class AerialCraft(NamedTuple):
 
     def write_demand(self, now: Situation, effort: Array, demand: Array) -> None:
         tilt = shortened(Vec3(effort[0], effort[1], 0.0) * (1 / GRAVITY), _STEEPEST)
-        angle = max(norm(tilt), 1e-9)
-        store(demand, 0, tilt * (max(effort[_UPWARD], 1.0) * math.tan(angle) / angle))
-        demand[2], demand[YAW] = effort[_UPWARD], 0.0
+        angle, m = max(norm(tilt), 1e-9), self.memory
+        # The drive would give all thrust to a climb. Past holding the height, tilt comes first.
+        upward = min(
+            effort[_UPWARD], max(m.most * math.cos(angle), _RESERVE * GRAVITY / m.model.thrust_gain)
+        )
+        store(demand, 0, tilt * (max(upward, 1.0) * math.tan(angle) / angle))
+        demand[2], demand[YAW] = upward, 0.0
 
 
 @kernel
@@ -113,7 +119,9 @@ def _tilted(tilt: Vec3, yaw: float, velocity: Vec3) -> Motion:
 
 def _describe(memory: AerialCraftMemory, model: ForwardModel) -> Array:
     assert isinstance(model.vehicle, MultirotorVehicle)
-    memory.model.frame = model.vehicle.airframe()
+    vehicle = model.vehicle
+    memory.model.frame = vehicle.airframe()
+    memory.most = vehicle.envelope.max_thrust * vehicle.full_thrust / vehicle.mass
     lags, late = (
         np.tile([model.values["lag"], 0.0, 0.0], (CHANNELS, 1)),
         model.values["attitude_lag"],
@@ -124,7 +132,7 @@ def _describe(memory: AerialCraftMemory, model: ForwardModel) -> Array:
 
 AERIAL = Kind(
     axes=3,
-    slow=("attitude", "yaw"),
+    slow=("attitude", "torque"),
     sudden={"thrust_gain": 2.0},
     surroundings=(
         (0.5, 2.2, 2.3, 20.0, 0.02),  # gusts
@@ -133,7 +141,8 @@ AERIAL = Kind(
     ),
     vertical_flow=0.3,
     cautious_rung=4,
-    bandwidth_shares=(1.0, 1.0, 0.8, 1.0),
+    highest_rung=9,
+    bandwidth_shares=(1.0, 1.0, 0.7, 1.0),
     closing_speed=0.7,
     correction=3.0,
     describe=_describe,

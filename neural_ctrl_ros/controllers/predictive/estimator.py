@@ -110,7 +110,7 @@ def predict(f: Estimator, reference_acceleration: Array, dt: float) -> None:
 def correct(f: Estimator, error: Array, error_rate: Array, dt: float) -> float:
     """Take in a measurement. Returns how unlikely it was: −2 log p, less a constant."""
     f.samples += 1
-    cost, surprise, share = 0.0, 0.0, blend(_ALARM_BANDWIDTH, dt)
+    cost, share = 0.0, blend(_ALARM_BANDWIDTH, dt)
     for i in range(7, -1, -1):
         axis = i % 4
         measured = -error[axis] if i < RATE else -error_rate[axis]
@@ -128,11 +128,11 @@ def correct(f: Estimator, error: Array, error_rate: Array, dt: float) -> float:
         cost += 2 * math.log(deviation) + miss * miss
         if i >= RATE:
             f.lagging[axis] += share * (miss - f.lagging[axis])
-            surprise += max(f.lagging[axis] ** 2 * (2 - share) / share - _ALARM**2, 0.0)
+            excess = f.lagging[axis] ** 2 * (2 - share) / share - _ALARM**2
+            f.surprise[axis] = min(max(excess, 0.0), _MOST_SURPRISE)
         elif abs(miss) == _OUTLIER:  # a small reset of the pose says nothing of the forces
             f.P[i, i] += innovation**2
         _update(f, i, innovation, noise)
-    f.surprise = min(surprise, _MOST_SURPRISE)
     write_values(f)
     return cost
 
@@ -185,16 +185,18 @@ def _transform_rows(f: Estimator, spans: Array, dt: float, kept: float) -> None:
 
 @kernel
 def _add_process_noise(f: Estimator, dt: float) -> None:
-    P, half, haste = f.P, f.transition.half, (1 + _SURPRISED_BIAS * f.surprise) * dt
+    P, half, haste, surprise = f.P, f.transition.half, f.four, f.surprise.sum()
     for axis in range(f.axes):
+        own = f.surprise[axis] if axis >= 2 else f.surprise[0] + f.surprise[1]
+        haste[axis] = (1 + _SURPRISED_BIAS * own) * dt
         P[axis, axis] += (_YAW_WANDER if axis == YAW else _WANDER) ** 2 * dt
-        P[BIAS + axis, BIAS + axis] += f.bias_noise[axis] ** 2 * haste
+        P[BIAS + axis, BIAS + axis] += f.bias_noise[axis] ** 2 * haste[axis]
     for axis in range(3):
-        P[PULL + axis, PULL + axis] += f.bias_noise[axis] ** 2 * haste
+        P[PULL + axis, PULL + axis] += f.bias_noise[axis] ** 2 * haste[axis]
         strength = noise_intensity(f.spectrum) * dt * (f.spectrum.vertical**2 if axis == 2 else 1.0)
         for i in range(3):
             for j in range(3):
                 P[FLOW + 3 * axis + i, FLOW + 3 * axis + j] += strength * half[i, 2] * half[j, 2]
     for k in range(f.count - FAST):
         if P[FAST + k, FAST + k] < _MOST_DOUBT**2:
-            P[FAST + k, FAST + k] += (f.fast.drift[k] + f.fast.sudden[k] * f.surprise) * dt
+            P[FAST + k, FAST + k] += (f.fast.drift[k] + f.fast.sudden[k] * surprise) * dt

@@ -4,17 +4,18 @@ from typing import Annotated
 
 import numpy as np
 
+from neural_ctrl_ros.controllers.interface import Situation
 from neural_ctrl_ros.maths.filters import blend
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Record
 
-RUNGS = 13
+RUNGS = 12
 LOWEST, RATIO = 1.6, 1.25  # rad/s
 BANDWIDTHS = LOWEST * RATIO ** np.arange(RUNGS)
 _SMOOTHING = 0.05  # s; the command's rate costs as much as its size at this time scale
 _PROBATION, _BAN = 5.0, 30.0  # s
 _WORSE, _NEGLIGIBLE = 2.5, 0.01  # times the error before; m
-_MOST_PER_STEP = 0.7  # bandwidth times the odometry's period
+_MOST_PER_STEP = 0.65  # bandwidth times the odometry's period
 
 
 class Ladder(Record):
@@ -22,7 +23,8 @@ class Ladder(Record):
     wanted: int  # by the imaginary world
     rung: int
     previous: int
-    period: float
+    period: float  # of the odometry
+    unmeasured: float
     usual: float  # mean squared error, over seconds
     recent: float  # over a fraction of one
     before: float  # `usual` when the probation began
@@ -34,13 +36,19 @@ class Ladder(Record):
 @kernel
 def restart_ladder(ladder: Ladder) -> None:
     ladder.rung = ladder.previous = ladder.wanted
-    ladder.period = ladder.usual = ladder.recent = ladder.probation = ladder.ban = 0.0
+    ladder.unmeasured = ladder.period = ladder.usual = ladder.recent = ladder.probation = (
+        ladder.ban
+    ) = 0.0
 
 
 @kernel
-def climb(ladder: Ladder, error: float, dt: float, driving: bool) -> int:
+def climb(ladder: Ladder, error: float, now: Situation) -> int:
     """The rung to use now. One that makes the real error rise is given up."""
-    ladder.period += 0.2 * (dt - ladder.period)
+    dt, driving = now.dt, now.driving
+    ladder.unmeasured += dt
+    if now.measured:
+        interval = min(ladder.unmeasured, 2 * ladder.period + 0.02)  # a gap is no slower sensor
+        ladder.period, ladder.unmeasured = ladder.period + 0.2 * (interval - ladder.period), 0.0
     ladder.usual += blend(0.4, dt) * (error * error - ladder.usual)
     ladder.recent += blend(3.0, dt) * (error * error - ladder.recent)
     ladder.probation, ladder.ban = ladder.probation - dt * driving, ladder.ban - dt
@@ -52,8 +60,14 @@ def climb(ladder: Ladder, error: float, dt: float, driving: bool) -> int:
     elif ladder.wanted > ladder.rung and ladder.ban <= 0:
         ladder.previous, ladder.rung = ladder.rung, ladder.wanted
         ladder.before, ladder.probation = ladder.usual, _PROBATION
-    rung = ladder.rung
-    while rung > 0 and LOWEST * RATIO**rung * ladder.period > _MOST_PER_STEP:
+    return min(ladder.rung, highest_rung(ladder.period))
+
+
+@kernel
+def highest_rung(period: float) -> int:
+    """That odometry of this period can carry."""
+    rung = RUNGS - 1
+    while rung > 0 and LOWEST * RATIO**rung * period > _MOST_PER_STEP:
         rung -= 1
     return rung
 
@@ -63,7 +77,7 @@ def optimal_gains(lags: Array, bandwidths: Array) -> Array:
 
     The cost is ω⁴ ε² + u² + τ² u̇². The closed loop's D(s) is then the stable factor of
     s⁴ A(s) A(−s) (1 − τ² s²) + ω⁴, and dividing it by s² A(s) leaves the command's own filter as
-    the quotient and the state feedback as the remainder. A row is five gains and that filter's pole.
+    the quotient and the state feedback as the remainder. A row is five gains and the pole.
     """
     plant = np.trim_zeros(np.array([0.0, 0.0, 1.0, *lags]), "b")  # all from the lowest power up
     mirrored = plant * (-1.0) ** np.arange(len(plant))

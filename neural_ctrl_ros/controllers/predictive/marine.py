@@ -96,6 +96,7 @@ MARINE = Kind(
     ),
     vertical_flow=0.5,
     cautious_rung=4,
+    highest_rung=10,
     bandwidth_shares=(1.0, 1.0, 1.0, 0.6),
     closing_speed=0.3,
     correction=1.5,

@@ -28,6 +28,7 @@ class Kind:
     surroundings: tuple[tuple[float, ...], ...]  # typical ones; the first is assumed at the start
     vertical_flow: float
     cautious_rung: int
+    highest_rung: int
     bandwidth_shares: tuple[float, float, float, float]
     closing_speed: float  # m/s at which an error is taken back, at most
     correction: float  # m/s² that feedback may ask for

@@ -47,7 +47,7 @@ class Estimator(Record):
     innovation: Eight
     samples: int
     lagging: Array4  # low-passed innovation of velocity, in deviations
-    surprise: float  # how far that is past what noise explains
+    surprise: Array4  # how far that is past what noise explains
 
     acceleration: Array4
     slopes: Annotated[Array, 4, SIZE]  # of the acceleration against each state
@@ -75,7 +75,8 @@ def restart(f: Estimator, error: Array, error_rate: Array) -> None:
         f.x[FAST + k], f.P[FAST + k, FAST + k] = f.fast.prior[k], f.fast.doubt[k] ** 2
     fill(f.noise, 0.02**2)
     fill(f.innovation, 0.0)
-    f.samples, f.surprise = 0, 0.0
+    fill(f.surprise, 0.0)
+    f.samples = 0
     write_values(f)
 
 

@@ -62,7 +62,7 @@ def begin(core: Core, craft: Craft, now: Situation) -> None:
 def control(core: Core, craft: Craft, now: Situation, preview: float, demand: Array) -> None:
     estimate(core, craft, now)
     f = core.estimator
-    rung = climb(core.ladder, norm(load(f.x, 0)), now.dt, now.driving)
+    rung = climb(core.ladder, norm(load(f.x, 0)), now)
     plan(core.planner, craft, f, core.actuators, core.ladder.gains[rung], now, preview)
     craft.write_demand(now, core.planner.command, demand)
 

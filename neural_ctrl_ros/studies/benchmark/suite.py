@@ -15,9 +15,10 @@ from neural_ctrl_ros.signals.metrics import scored_from, tracking_error
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.stacks.texts import split_assignments, values_from
+from neural_ctrl_ros.studies.benchmark.ablation import WORLDS, in_world
 from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, event_times, portable
 from neural_ctrl_ros.studies.benchmark.workers import Workers
-from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.errors import InputError, unknown
 from neural_ctrl_ros.support.settings import changed
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -41,6 +42,7 @@ class Entry:
     label: str
     controller: str
     parameters: dict[str, Any] = field(default_factory=dict)
+    world: str = "full"  # one of `ablation.WORLDS`
 
 
 def entries_for(vehicle: Vehicle, labels: Sequence[str] = (), frozen: bool = True) -> list[Entry]:
@@ -51,13 +53,20 @@ def entries_for(vehicle: Vehicle, labels: Sequence[str] = (), frozen: bool = Tru
         name, *assignments = label.split(":")
         texts = split_assignments(assignments, "=")
         gains_file = texts.pop("gains", "")
-        entry = Entry(label, portable(name), values_from(texts))
+        if (world := texts.pop("world", "full")) not in WORLDS:
+            raise unknown("world", world, WORLDS)
+        entry = Entry(label, portable(name), values_from(texts), world)
         controller = controller_for(entry.controller, vehicle)
         settings = resolve_settings(vehicle, controller, gains_file, entry.parameters)
         if gains_file:  # a worker on another machine does not have the file
             entry = replace(entry, parameters=settings.model_dump())
         entries[label] = entry
-        if frozen and getattr(settings, "learning", False) and "learning" not in texts:
+        if (
+            frozen
+            and getattr(settings, "learning", False)
+            and "learning" not in texts
+            and world == "full"
+        ):
             twin = f"{label}:learning=false"
             entries[twin] = Entry(twin, entry.controller, entry.parameters | {"learning": False})
     return list(entries.values())
@@ -124,7 +133,10 @@ def recovery_time(distance: Series, settled: float, event: float) -> float | Non
 def _run(
     vehicle: Vehicle, name: str, scenario: Scenario, entry: Entry, seed: int
 ) -> dict[str, Any]:
-    run = simulate(scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED)
+    scenario, options = in_world(entry.world, scenario, vehicle, seed)
+    run = simulate(
+        scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED, **options
+    )
     figures = {key: float(np.fmin(run.metrics[key], most)) for key, most in _DIVERGED.items()}
     causes = [
         f"at {event.time:.1f} s, {event.kind}: {event.message}"

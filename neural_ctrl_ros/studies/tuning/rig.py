@@ -37,7 +37,7 @@ def run_cases(
 ) -> list[list[Outcome]]:
     """The outcomes of each candidate. A worker keeps its rig for as long as `key` is the same."""
     if getattr(_kept, "key", None) != key:
-        law = load_controller(problem.controller).law
+        law = load_controller(problem.controller).law_for(problem.vehicle.kind)
         reusable = issubclass(law, tuple) and not hasattr(law, "adopt")
         _kept.run = Rig(problem).run if reusable else lambda *job: run_afresh(problem, *job)
         _kept.key = key
