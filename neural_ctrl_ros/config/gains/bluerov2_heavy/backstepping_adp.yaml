@@ -2,4 +2,4 @@ format: 1
 controller: backstepping_adp
 gains:
   preview: 0.22
-  heading: {max_trim: 25.0}
+  heading: {bandwidth: 4.5, q_rate: 10.0, max_trim: 25.0}

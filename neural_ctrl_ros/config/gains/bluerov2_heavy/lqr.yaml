@@ -2,5 +2,4 @@ format: 1
 controller: lqr
 gains:
   preview: 0.22
-  position: {frequency: 2.8, observer: 6.0}
-  heading: {max_trim: 25.0}
+  heading: {frequency: 4.3, rate_cost: 0.3, observer: 9.0, max_trim: 25.0}
