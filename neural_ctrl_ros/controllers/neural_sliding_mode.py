@@ -7,7 +7,8 @@ the heading at reset. Departures from the paper, whose gains diverge with 30 ms 
 - The second observer is fed what the actuators really gave, so it does not wind up.
 - The network is given the reference velocity and its output is used directly. It is trained on
   its prediction error, as in `anticipation`, instead of on S.
-- The damping looks `lead` seconds ahead, on the felt acceleration.
+- The damping looks `lead` seconds ahead, on the felt acceleration, and takes part of its
+  velocity from the second observer.
 """
 
 from typing import Annotated, NamedTuple
@@ -63,6 +64,9 @@ class NeuralSlidingGains(AnticipatingGains):
     reaching: Reaching = Reaching()
     observers: Observers = Observers()
     lead: float = parameter(0.05, "how far ahead the damping looks", "s", (0, 1), tune=(0.005, 0.3))
+    filtering: float = parameter(
+        0.5, "share of the second observer's velocity in the damping", "", (0, 1), tune=(0.01, 1)
+    )
     hidden_rate: float = parameter(0.1, "learning rate of the inner weights", "1/s", (0, 10))
 
 
@@ -113,6 +117,7 @@ class NeuralSlidingMode(NamedTuple):
             reach(gains.reaching, channels, i, y2[i], h)
             observe_channel(gains.observers, channels, i, y1[i], y2[i], h)
             sooner = rate[i] + gains.lead * (shortfall[i] - rejected(channels, i))
+            sooner -= gains.filtering * channels.matched[i, 0]
             m.signals[i] = slide(gains.manifold, channels, i, e[i], sooner, integrating)
         store(m.error, 0, e)
         store(m.error_rate, 0, rate)

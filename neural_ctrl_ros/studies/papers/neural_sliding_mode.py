@@ -15,7 +15,7 @@ from neural_ctrl_ros.studies.papers.sliding_form import (
 )
 
 PAPER = "neural_sliding_mode"
-TIMES = np.arange(round(DURATION / STEP)) * STEP
+TIMES: Array = np.arange(round(DURATION / STEP), dtype=np.float64) * STEP
 _SCORED = TIMES >= 5
 _SETTLED = 0.01
 _CHANNELS = ("roll", "pitch", "yaw", "altitude")

@@ -15,7 +15,7 @@ from neural_ctrl_ros.studies.papers.wavelet_form import (
 
 PAPER = "wavelet_backstepping"
 RHONN = "rhonn_backstepping"
-TIMES = np.arange(round(DURATION / STEP)) * STEP
+TIMES: Array = np.arange(round(DURATION / STEP), dtype=np.float64) * STEP
 _CHANNELS = (("x", 0), ("y", 1), ("z", 2), ("pitch", 4), ("roll", 3), ("yaw", 5))
 _PUBLISHED = {  # Tables 1 to 4, in the order of the channels above
     ("circle", "identification", PAPER): (213, 171, 1289, 112, 85, 97),
