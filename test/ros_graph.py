@@ -157,7 +157,9 @@ class Driver:
         if stack:
             self.process = graph.spawn("neural_ctrl_ros", "up", *stack)
         else:
-            self.process = graph.start("controller", use_sim_time=use_sim_time, **parameters)
+            self.process = graph.start(
+                "controller", use_sim_time=use_sim_time, **{"controller": "dncs"} | parameters
+            )
         if use_sim_time:
             self.set_clock(1.0)
         if parameters.get("autostart", True):

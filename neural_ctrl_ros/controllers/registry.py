@@ -12,7 +12,7 @@ from neural_ctrl_ros.support.errors import InputError, unknown
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 ENTRY_POINT_GROUP = "neural_ctrl_ros.controllers"
-DEFAULT_CONTROLLER = "dncs"
+DEFAULT_CONTROLLER = "learned_predictive"
 SHIPPED = (
     "adp",
     "backstepping_adp",

@@ -6,8 +6,7 @@ from typing import Any
 
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import parse_yaml
-from neural_ctrl_ros.support.settings import validated
-from neural_ctrl_ros.trajectories.paths import _PathFile, load_path, with_points
+from neural_ctrl_ros.trajectories.paths import load_path, shape_from
 from neural_ctrl_ros.trajectories.shapes import Shape
 
 
@@ -36,8 +35,7 @@ def mapping_from_text(text: str, source: str) -> dict[str, Any]:
 def path_from_text(text: str) -> Shape:
     """A name, a file, or the entries themselves in braces."""
     if text.lstrip().startswith("{"):
-        content = with_points(mapping_from_text(text, "path"), Path())
-        return validated(_PathFile, {"path": content}, "path").path
+        return shape_from(mapping_from_text(text, "path"), Path(), "path")
     return load_path(text)
 
 

@@ -36,7 +36,11 @@ def load_path(name: str | Path) -> Shape:
     file = locate(name, "path", "paths")
     is_yaml = file.suffix.lower() in (".yaml", ".yml")
     content = read_yaml(file) if is_yaml else {"shape": "waypoints", "file": file.name}
-    return validated(_PathFile, {"path": with_points(content, file.parent)}, str(file)).path
+    return shape_from(content, file.parent, str(file))
+
+
+def shape_from(content: dict[str, Any], folder: Path, source: str) -> Shape:
+    return validated(_PathFile, {"path": with_points(content, folder)}, source).path
 
 
 def with_points(content: Any, folder: Path) -> Any:

@@ -221,7 +221,7 @@ def test_with_require_engage_it_drives_only_while_a_living_bridge_says_so(graph)
 @pytest.mark.parametrize(
     ("node", "parameters", "reason"),
     [
-        ("controller", {"position.k11": 3.0}, "did you mean 'k1'"),
+        ("controller", {"smothness": 3.0}, "did you mean 'smoothness'"),
         ("trajectory", {"path": "spiral"}, "unknown path 'spiral'"),
     ],
 )

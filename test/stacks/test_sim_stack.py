@@ -136,6 +136,13 @@ def test_ctrl_c_in_real_time_still_leaves_the_report(graph, tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
+def test_the_default_law_gets_each_result_at_the_same_step_as_without_ros(tmp_path):
+    metrics = up(tmp_path, "scenario:=rov_figure_eight", "duration:=20")
+    alone = without_ros("rov_figure_eight", 20, controller="learned_predictive").metrics
+    assert metrics["rms_position_m"] == pytest.approx(alone["rms_position_m"], rel=1e-4)
+    assert metrics["rms_position_m"] < 0.01
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "name",

@@ -25,6 +25,7 @@ from neural_ctrl_ros.vehicles.motion import ACCELERATION
 Matrix4 = Annotated[Array, 4, 4]
 _DIFFERENCE = 1e-4
 _PREDICTION_STEPS = 4
+_DAMPING = 0.01  # an axis that seems dead is asked for at most five times the effort
 
 
 class Planner(Record):
@@ -157,10 +158,10 @@ def _cubic(
 
 @kernel
 def _invert(matrix: Array, work: Array, inverse: Array) -> None:
-    """Gauss-Jordan on the normal equations, damped so that a dead axis asks for nothing wild."""
+    """Gauss-Jordan on the damped normal equations."""
     for i in range(4):
         for j in range(4):
-            work[i, j], inverse[i, j] = 1e-3 * (i == j), matrix[j, i]
+            work[i, j], inverse[i, j] = _DAMPING * (i == j), matrix[j, i]
             for k in range(4):
                 work[i, j] += matrix[k, i] * matrix[k, j]
     for pivot in range(4):
