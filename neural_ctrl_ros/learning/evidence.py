@@ -18,9 +18,8 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.update import HORIZON
 
 _LEAST_NOISE, _USUAL_NOISE = 0.002, 0.01  # m/s or rad/s
-_LEAST_DISTURBANCE = 0.1  # of the physics' usual size
 _DISTURBANCE_TIME = 0.7  # s
-_BENDING = 3.0  # 1/s; the spread of a disturbance's bend over that of its slope
+_BENDING = 1.5  # 1/s; the spread of a disturbance's bend over that of its slope
 _UNKNOWN = 2.0  # times its size: the spread of a disturbance that no window has measured
 _OUTLIER = 2.0  # a window whose squared error is more times the median's counts for less
 _EVIDENCE = 0.25  # windows overlap, and their errors are not white
@@ -56,10 +55,10 @@ class Evidence:
 def fit_nuisances(misses: Array, nuisances: Array) -> Array:
     """Each window's own, with little regard to their spreads."""
     gram = nuisances @ nuisances.transpose(0, 2, 1) + _USUAL_NOISE**2 * np.eye(NUISANCES)
-    return np.linalg.solve(gram, nuisances @ misses[:, :, None])[:, :, 0]
+    return np.asarray(np.linalg.solve(gram, nuisances @ misses[:, :, None])[:, :, 0], float)
 
 
-def weigh(point: Array, columns: Array, windows: Windows) -> Evidence:
+def weigh(point: Array, columns: Array, windows: Windows, least_disturbance: float) -> Evidence:
     """`columns[window]` holds the misses, then their derivatives by nuisance and by parameter."""
     own = slice(1, 1 + NUISANCES)
     noise, disturbance, trust = _sizes(columns[:, 0], columns[:, own], windows)
@@ -70,7 +69,7 @@ def weigh(point: Array, columns: Array, windows: Windows) -> Evidence:
         grams[:, own, own],
         grams[:, own][:, :, rest],
         grams[:, rest][:, :, rest],
-        disturbance,
+        np.hypot(disturbance, least_disturbance),
         np.diff(windows.times, prepend=-math.inf),
     )
     normal *= trust[:, None, None]
@@ -114,5 +113,5 @@ def _sizes(misses: Array, nuisances: Array, windows: Windows) -> tuple[Array, Ar
     variances = (left**2).sum(axis=1) / freedom[:, None] + _LEAST_NOISE**2
     usual = np.median(variances, axis=0)
     trust = _EVIDENCE / np.maximum((variances / usual).mean(axis=1) / _OUTLIER, 1)
-    disturbance = np.sqrt(fitted[:, PUSH:].var(axis=0).reshape(2, 6) + _LEAST_DISTURBANCE**2)
-    return np.tile(np.sqrt(usual), left.shape[1]), disturbance, trust
+    disturbance = np.sqrt(fitted[:, PUSH:].var(axis=0).reshape(2, 6))
+    return np.tile(np.sqrt(usual), windows.offsets.shape[1]), disturbance, trust

@@ -40,7 +40,7 @@ class Fitter:
 
     def __init__(self, physics: Physics) -> None:
         self.scale = Scale(physics.parameters)
-        self._dynamics = physics.dynamics()
+        self._dynamics, self._least = physics.dynamics(), physics.least_disturbance
         self._weight_spread = np.tile(physics.disturbance, OUTPUT_SHAPE[0]) * _WEIGHT_SPREAD
         self._nuisance_spread = np.concatenate(
             [[_FIRST_TWIST] * 6, [_FIRST_TILT] * 2, np.tile(physics.disturbance, 3)]
@@ -85,7 +85,7 @@ class Fitter:
 
         point = np.clip(start, scale.lowest, scale.highest)
         for _ in range(iterations):
-            evidence = weigh(point, self._refreshed(trials, point, windows), windows)
+            evidence = weigh(point, self._refreshed(trials, point, windows), windows, self._least)
             belief = evidence.added_to(prior)
             step = _within(belief, scale.lowest, scale.highest) - point
             point = point + step / max(np.abs(step).max() / _LONGEST_STEP, 1)
@@ -102,7 +102,7 @@ class Fitter:
 
         prior = Belief(np.zeros(WEIGHTS), np.eye(WEIGHTS))
         columns, _ = self._linearise(trials, prior.mean, windows)
-        point = weigh(prior.mean, columns, windows).added_to(prior).mean
+        point = weigh(prior.mean, columns, windows, self._least).added_to(prior).mean
         return (point * self._weight_spread).reshape(OUTPUT_SHAPE)
 
     def _predict(self, trials: Array, guesses: Array, windows: Windows) -> Array:

@@ -84,7 +84,7 @@ class Identifier:
     def _fit(self, windows: Windows, retire_before: float) -> None:
         scale, evidence = self._fitter.scale, self._fit_physics(windows)
         surprise, first, parameter = evidence.likeliest_jump(
-            self._past, _JUMP * (scale.memory <= CHANGING)
+            self._past, np.where(scale.memory <= CHANGING, _JUMP, 0.0)
         )
         if surprise > _SURPRISE:
             self._jumped = windows.times[first]

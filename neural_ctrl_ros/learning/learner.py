@@ -50,9 +50,8 @@ class Learner:
             raise InputError(f"the model is for '{model.vehicle.name}', not for '{vehicle.name}'")
         self.vehicle, self.settings, self.trainer = vehicle, settings or LearnerSettings(), trainer
         nominal = nominal_model(vehicle)
-        self._identifier = nominal and Identifier(
-            nominal, model, self.settings.seed, self.settings.residual
-        )
+        seed, residual = self.settings.seed, self.settings.residual
+        self._identifier = Identifier(nominal, model, seed, residual) if nominal else None
         self._screen = Screen(self.settings.twist_frame == "world")
         self._states, self._commands = Stream(STATE_SIZE), Stream(COMMAND_SIZE)
         self._breaks: deque[float] = deque(maxlen=1000)
@@ -69,8 +68,9 @@ class Learner:
     def knowledge(self) -> ForwardModel | None:
         """What is worth saving: the incumbent, with the weights last trained against it."""
         trainer, weights = self._trained
-        known = self.model is not None and (self._knows or weights)
-        return replace(self.model, trainer=trainer, weights=weights) if known else None
+        if self.model is None or not (self._knows or weights):
+            return None
+        return replace(self.model, trainer=trainer, weights=weights)
 
     def opening(self) -> Update | None:
         """All that is known already, for a controller that has just started."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neural_ctrl_ros.learning.experience import Experience, Stretch
 from neural_ctrl_ros.learning.streams import SPACING, TOLERANCE
@@ -33,8 +34,8 @@ class Windows(NamedTuple):
     offsets: Array  # [window, sample]: time from the start; -1 after the last sample
     twists: Array  # [window, sample, 6], as measured
 
-    def chosen(self, mask: Array) -> "Windows":
-        return Windows(*(np.ascontiguousarray(part[mask.astype(bool)]) for part in self))
+    def chosen(self, mask: ArrayLike) -> "Windows":
+        return Windows(*(np.ascontiguousarray(part[np.asarray(mask, bool)]) for part in self))
 
 
 def cut(experience: Experience, physics: Physics, origin: float, held_out: bool) -> Windows:

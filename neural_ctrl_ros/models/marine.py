@@ -37,6 +37,7 @@ _INERTIA, _LINEAR, _QUADRATIC, _LIFT, _RIGHTING, _CURRENT, _GAINS = 2, 8, 14, 20
 _CRUISE = 0.3  # m/s or rad/s
 _GAIN_SPREAD = 0.15
 _MISMATCH, _WORST_MISMATCH = 0.3, 1.3  # spreads
+_DELAY_MISMATCH = 0.4  # commands that answer sensor noise make the delay read short
 _DEAD_BAND_ERROR = 0.006  # of full thrust
 _USUAL_SHARE = 0.67  # of its peers' thrust; healthy thrusters differ by less
 
@@ -97,6 +98,7 @@ class LearnedMarineBody(NamedTuple):
 
 
 class MarinePhysics:
+    least_disturbance = 0.03
     least_rate = 0.1
 
     def __init__(self, vehicle: MarineVehicle) -> None:
@@ -129,7 +131,7 @@ class MarinePhysics:
         """A thruster that is asked for little shows its dead band rather than its gain."""
         error = _DEAD_BAND_ERROR * self._allocation.highest / np.maximum(inputs.std(axis=0), 1e-9)
         gains = np.clip(error / _GAIN_SPREAD, _MISMATCH, _WORST_MISMATCH)
-        return np.append(np.full(_GAINS, _MISMATCH), gains)
+        return np.concatenate([[_DELAY_MISMATCH], np.full(_GAINS - 1, _MISMATCH), gains])
 
     def findings(self, values: Mapping[str, float], doubt: Doubt) -> list[str]:
         found = flow_finding("current", 0.05, values, doubt)
@@ -149,7 +151,8 @@ class MarinePhysics:
             if usual > 0:
                 share = values[name] / usual
                 unsure = doubt({name: 1} | dict.fromkeys(peers, -share / len(peers))) / usual
-                if share + 2 * unsure < _USUAL_SHARE or share - 2 * unsure > 1 / _USUAL_SHARE:
+                margin = unsure * (2 if unsure < _GAIN_SPREAD else 3)
+                if share + margin < _USUAL_SHARE or share - margin > 1 / _USUAL_SHARE:
                     yield (
                         f"thruster {i + 1} gives {100 * share:.0f} % of what the others do "
                         f"(±{200 * unsure:.0f} %)"

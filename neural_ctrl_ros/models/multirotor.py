@@ -143,6 +143,7 @@ def _turned(attitude: Quat, small_turn: Vec3) -> Quat:
 
 
 class MultirotorPhysics:
+    least_disturbance = 0.5  # an autopilot's integrator is not seen
     least_rate = 0.015  # the tilting of a hover shows the attitude loop
 
     def __init__(self, vehicle: MultirotorVehicle) -> None:

@@ -73,6 +73,7 @@ class Physics(Protocol):
     parameters: list[Parameter]  # `timing(vehicle)` first
     typical_inputs: Array  # the usual size of each input of the residual
     disturbance: Array  # the size of slow, unmeasured accelerations on the six axes
+    least_disturbance: float  # the share of it that is allowed for even if none is measured
     least_rate: float  # rad/s of turning that count as motion
 
     def dynamics(self) -> Dynamics:
