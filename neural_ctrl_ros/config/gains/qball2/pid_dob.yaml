@@ -5,7 +5,7 @@ gains:
   scale_thrust: true
   position:
     kp: 5.2
-    kd: 2.9
+    kd: 2.75
     bandwidth: 0.9
     smoothing: 10.0
     max_trim: 15.0
