@@ -14,12 +14,14 @@ from neural_ctrl_ros.models.imagined_runs import (
     Twin,
     World,
     draw_runs,
+    step_shares,
     train,
 )
 
 HELD_OUT = 25  # the newest steps, on which a model is judged and not fitted
 SHORTEST_HISTORY = HELD_OUT + FREE_RUN + 2
-ADDED_DELAY = 0.08  # s, in the gate's second test
+ADDED_DELAY = 0.08  # s, in the gate's second test; half of it once the timing is measured
+_BOLDER = 0.25  # times the cost of a changing command, from then on
 _RUNS, _GATE_RUNS = 4, 24
 _MODEL_RATE, _TWIN_RATE = 0.006, 0.002
 _TRAVEL = 0.6  # m or rad; keeping station, a model would fit the noise and the waves
@@ -32,6 +34,14 @@ class AxisLearner:
         self._fit = Fit(axis=world.axis, model=networks.model, first=networks.model)
         self._trusted = Fit(axis=world.axis, model=networks.model)
         self._rng = np.random.default_rng(seed)
+        self._added_delay = ADDED_DELAY
+
+    def take_timing(self, delay: float, lag: float) -> None:
+        """With the real delay and lag in its imagination, the twin needs less caution."""
+        self.world.true_response = step_shares(delay, lag)
+        if self._added_delay == ADDED_DELAY:
+            self._added_delay /= 2
+            self.world.axis.change_cost *= _BOLDER
 
     def improve_model(self, history: Array, updates: int) -> None:
         """Fit on the older rows. The world takes the result if it predicts the newest better."""
@@ -53,7 +63,7 @@ class AxisLearner:
     def passes_gate(self, recent: Array) -> bool:
         """Whether the twin beats the incumbent on fresh runs, both as it is and with more delay."""
         draws = self._draw(recent, _GATE_RUNS)
-        for delay in (0.0, ADDED_DELAY):
+        for delay in (0.0, self._added_delay):
             draws[:, DELAY] = delay
             new, old = (train(self.world, t, draws, 1, 0.0) for t in (self.twin, self.incumbent))
             if not new < old:

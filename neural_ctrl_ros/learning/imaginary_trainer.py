@@ -15,7 +15,9 @@ from neural_ctrl_ros.models.imagined_runs import TAPS, make_world
 from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.signals.metrics import poses_of
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
+from neural_ctrl_ros.vehicles.motion import YAW
 
+_MEASURED = 0.03  # s: the deviation of a delay that counts as known
 _MODEL_UPDATES, _TWIN_UPDATES = 80, 40  # for each axis, in one round
 
 
@@ -31,10 +33,13 @@ class ImaginaryTrainer:
         ]
 
     def train(self, experience: Experience, model: ForwardModel | None) -> dict[str, Array] | None:
-        """`model` is not used: this law fits forward models of its own."""
+        """Only the delay and lag are taken from `model`: this law fits networks of its own."""
         stretch = max(experience, key=lambda item: item.times[-1] - item.times[0])
         if stretch.times[-1] - stretch.times[0] < STEP * (TAPS + SHORTEST_HISTORY + 1):
             return None
+        if model is not None and model.deviations["delay"] < _MEASURED:
+            for learner in self.axes[:YAW]:  # yaw is light, and keeps its margin
+                learner.take_timing(model.values["delay"], model.values["lag"])
         promoted = False
         for learner, history in zip(self.axes, self._histories(stretch), strict=True):
             learner.improve_model(history, _MODEL_UPDATES)

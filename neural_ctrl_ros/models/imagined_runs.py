@@ -49,7 +49,8 @@ class World(Record):
 
     axis: ImaginedAxis
     model: Annotated[Array, MODEL_SIZE]
-    response: Annotated[Array, TAPS]  # the share of a command that is felt at each later step
+    response: Annotated[Array, TAPS]  # as the vehicle file has it, and so the law
+    true_response: Annotated[Array, TAPS]
     preview: float
     taps: Annotated[Array, TAPS]  # from past commands to acceleration
     believed_taps: Annotated[Array, TAPS]
@@ -74,12 +75,23 @@ class Conditions(NamedTuple):
 
 
 def make_world(axis: ImaginedAxis, delay: float, lag: float, preview: float) -> World:
+    response = step_shares(delay, lag)
+    return World(
+        axis=as_record(axis),
+        model=untrained().model,
+        response=response,
+        true_response=response,
+        preview=preview,
+    )
+
+
+def step_shares(delay: float, lag: float) -> Array:
+    """The share of a command that is felt at each later step."""
     elapsed = np.maximum(STEP * np.arange(-1, TAPS) - delay, 0)
     ramp = elapsed + lag * np.expm1(-elapsed / lag)  # the integral of the step response
     response = np.append(np.diff(ramp, 2) / STEP, 0.0)  # room for added delay
     response[-2] += 1 - response.sum()
-    model = untrained().model
-    return World(axis=as_record(axis), model=model, response=response, preview=preview)
+    return response
 
 
 def draw_runs(rng: np.random.Generator, world: World, count: int, around: Conditions) -> Array:
@@ -145,7 +157,7 @@ def _train(world: World, twin: Twin, draws: Array, updates: int, rate: float) ->
 def imagine(world: World, networks: Networks, draw: Array) -> float:
     """The cost of one run of `networks`, whose own model may differ from the world's."""
     axis, u, strength = world.axis, world.commands, np.exp(draw[STRENGTH])
-    _spread(world.taps, world.model, world.response, strength, draw[DELAY] / STEP)
+    _spread(world.taps, world.model, world.true_response, strength, draw[DELAY] / STEP)
     _spread(world.believed_taps, networks.model, world.response, 1.0, 0.0)
     needed = draw[ACCELERATION] - drag(world.model, draw[SPEED]) - draw[LOAD]
     fill(u, needed / (strength * world.model[GAIN]))

@@ -53,8 +53,10 @@ def test_no_scenario_trips_the_supervisor_on_a_seed_with_a_long_delay(vehicle, c
 @pytest.mark.slow
 @pytest.mark.parametrize("vehicle", MARINE_VEHICLES)
 @pytest.mark.parametrize("controller", MARINE_LAWS)
-def test_no_scenario_trips_the_supervisor_on_twenty_seeds(vehicle, controller):
-    assert failures(vehicle, controller, range(20)) == []
+def test_no_scenario_trips_the_supervisor_on_either_drag(vehicle, controller):
+    """`neural-ctrl bench` runs more seeds. A law that trains costs twenty times as much."""
+    seeds = range(1 if load_controller(controller).trainer else 5)
+    assert failures(vehicle, controller, seeds) == []
 
 
 @pytest.mark.parametrize("vehicle", VEHICLES)

@@ -81,14 +81,11 @@ def test_each_law_carries_the_payload_within_10_cm(law, vehicle):
     assert figures["rms_position_m"] < 0.1 and figures["fallbacks"] == 0
 
 
-NO_GAIN = pytest.mark.xfail(reason="its drag is close to the first model's; training costs 8 %")
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("vehicle", [pytest.param("bluerov2", marks=NO_GAIN), "bluerov2_heavy"])
+@pytest.mark.parametrize("vehicle", VEHICLES)
 def test_imaginary_training_helps_with_the_payload(vehicle):
     errors = [
-        [run("rov_payload", "imaginary_world", {}, vehicle, seed, learning=on) for seed in range(4)]
+        [run("rov_payload", "imaginary_world", {}, vehicle, seed, learning=on) for seed in range(6)]
         for on in (True, False)
     ]
     learning, frozen = np.log([[r.metrics["rms_position_m"] for r in runs] for runs in errors])

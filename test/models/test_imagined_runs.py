@@ -21,6 +21,7 @@ from neural_ctrl_ros.models.imagined_runs import (
     first_networks,
     imagine,
     make_world,
+    step_shares,
     train,
 )
 
@@ -120,10 +121,10 @@ def test_the_gate_wants_a_better_twin_also_with_added_delay():
 
     axis = learner()
     axis.twin.networks = first_networks(ImaginedAxis(), 0.0, 0.01, 0.15)
-    axis.world.response = make_world(ImaginedAxis(), 0.0, 0.01, 0.15).response
+    axis.world.response = axis.world.true_response = step_shares(0.0, 0.01)
     draws = draw_runs(np.random.default_rng(6), axis.world, 200, Conditions())
     draws[:, DELAY] = 0
     new, old = (train(axis.world, twin, draws, 1, 0.0) for twin in (axis.twin, axis.incumbent))
     assert new < old
-    axis.world.response = make_world(ImaginedAxis(), 0.2, 0.2, 0.15).response
+    axis.world.response = axis.world.true_response = step_shares(0.2, 0.2)
     assert not axis.passes_gate(recent)

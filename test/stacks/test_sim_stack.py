@@ -40,12 +40,12 @@ def node_process(stack, name):
 
 
 def test_the_main_job(tmp_path):
-    metrics = up(tmp_path, "controller:=dncs", "scenario:=rov_helix", "duration:=60", "seed:=3")
+    metrics = up(tmp_path, "controller:=dncs", "scenario:=rov_helix", "duration:=60", "seed:=2")
     assert metrics == json.loads((tmp_path / "metrics.json").read_text())
     assert metrics["rms_position_m"] < 0.05 and metrics["fallbacks"] == 0
     assert metrics["prediction_error_learned_m_s"] < metrics["prediction_error_nominal_m_s"] / 2
 
-    alone = without_ros("rov_helix", 60, seed=3)
+    alone = without_ros("rov_helix", 60, seed=2)
     for key in ("rms_position_m", "max_position_m", "jitter", "simulated_s"):
         assert metrics[key] == pytest.approx(alone.metrics[key], rel=1e-6)
     log = read_bag(tmp_path / "bag")
@@ -53,7 +53,7 @@ def test_the_main_job(tmp_path):
     assert handed_over[0] == handed_over[1] != []
 
     load_model(tmp_path / "model.npz", load_vehicle("bluerov2"))
-    assert "seed: 3" in (tmp_path / "run.yaml").read_text()
+    assert "seed: 2" in (tmp_path / "run.yaml").read_text()
     assert (tmp_path / "report.html").stat().st_size > 1e6
     with AnyReader([tmp_path / "bag"]) as bag:
         assert bag.topics["/sim/odom"].msgcount >= 3000

@@ -13,12 +13,13 @@ Values = dict[str, Any]  # by dotted name
 class Space:
     """A range that is positive is searched by its logarithm. Each is widened to hold the start."""
 
-    def __init__(self, gains: Gains) -> None:
+    def __init__(self, gains: Gains, kind: str = "") -> None:
+        unused = ("heading.",) if kind == "multirotor" else ()  # its attitude loop keeps that
         self.start: Values = {}
         self.ranges: dict[str, tuple[float, float]] = {}
         self._whole: set[str] = set()
         for item in declarations(gains):
-            if item.tune:
+            if item.tune and not item.name.startswith(unused):
                 self.start[item.name] = item.value
                 self.ranges[item.name] = (min(*item.tune, item.value), max(*item.tune, item.value))
                 if _annotation(gains, item.name) is int:

@@ -29,7 +29,7 @@ class Tuner:
         self._law = law = controller_for(controller, vehicle)
         self._settings = resolve_settings(vehicle, law)
         gains = gains_in(self._settings, law)
-        self.space = Space(gains)
+        self.space = Space(gains, vehicle.kind)
         if not self.space:
             raise InputError(
                 f"controller '{controller}' has nothing to tune: none of its parameters is "
