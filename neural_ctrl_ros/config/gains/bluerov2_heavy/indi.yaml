@@ -8,11 +8,11 @@ gains:
     bandwidth: 4.4
     damping: 2.0
     filtering: 0.1
-    lead: 0.03
+    lead: 0.0
   heading:
     kp: 8.0
     kd: 4.5
     bandwidth: 8.0
     damping: 2.0
     filtering: 0.1
-    lead: 0.03
+    lead: 0.0
