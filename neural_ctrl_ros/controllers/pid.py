@@ -31,7 +31,7 @@ class PdAxis(Settings):
 
 
 class PidAxis(PdAxis):
-    ki: float = parameter(3.0, "integral gain", "1/s³", (0, 1000), tune=(0.2, 100))
+    ki: float = parameter(3.0, "integral gain", "1/s³", (0, 1000), tune=(2, 100))
     max_integrated: float = parameter(
         0.15, "error beyond which the integral grows no faster", "m, rad", (0.001, 100)
     )

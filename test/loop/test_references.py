@@ -155,8 +155,9 @@ def test_a_centred_stick_leaves_a_path_alone_and_a_moved_one_is_refused():
 
 
 @pytest.mark.parametrize("leave", [ControlLoop.reset, lambda loop: loop.engage(False)])
-def test_a_second_start_is_like_the_first(leave):
-    used, fresh = Rig().loop, ControlLoop("bluerov2")
+@pytest.mark.parametrize("law", ["dncs", "learned_predictive"])
+def test_a_second_start_is_like_the_first(leave, law):
+    used, fresh = Rig(law).loop, ControlLoop("bluerov2", law)
     used.go_to((3, 0, -5, 0))
     for step in range(2, 100):
         used.step(step * 0.02, state_at(*HOME))
