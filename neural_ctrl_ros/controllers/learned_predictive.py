@@ -33,7 +33,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 class PredictiveGains(LearningGains):
     preview: float = parameter(0.33, "length of the horizon", "s", (0.15, 1))
     smoothness: float = parameter(
-        1.0, "2 halves the command's jitter that is allowed, at a cost in accuracy", "", (0.25, 20)
+        1.0, "2 halves the command's jitter that is allowed, at a cost in accuracy", "", (0.5, 20)
     )
 
 

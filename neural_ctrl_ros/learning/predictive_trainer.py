@@ -24,7 +24,8 @@ _SHORTEST = 3.0  # s of data
 _FACTOR = 1.6  # of one step in the search for the spectrum
 _CONVINCING = 6.0  # in the filter's cost: odds of twenty to one
 _JITTER = 0.012  # of an actuator's range, at a smoothness of 1
-_MOST_FRAGILE = 2.5  # times the error, under stress
+_PROVEN = 0.35  # a lag's deviation over its value; the file's is 0.4 or more
+_MOST_FRAGILE = 4.0  # times the error, under stress
 _RECENT, _MOST_UNDERESTIMATE = 8.0, 1.6  # s of real commands; times the imagined jitter
 
 
@@ -48,7 +49,7 @@ class PredictiveTrainer:
             return None
         self._theatre.set_scene(model, stretch)
         self._fit_surroundings()
-        self._choose_rung(stretch)
+        self._choose_rung(stretch, model)
         return {"surroundings": self._surroundings, "rung": np.array(float(self._rung))}
 
     def _fit_surroundings(self) -> None:
@@ -69,9 +70,13 @@ class PredictiveTrainer:
                 if self._surroundings is not before:
                     break
 
-    def _choose_rung(self, stretch: Stretch) -> None:
+    def _choose_rung(self, stretch: Stretch, model: ForwardModel) -> None:
         theatre, surroundings, end = self._theatre, self._surroundings, stretch.times[-1]
-        highest = min(highest_rung(theatre.period), theatre.kind.highest_rung)
+        kind = theatre.kind
+        proven = model.deviations[kind.timing] < _PROVEN * model.values[kind.timing]
+        highest = min(
+            highest_rung(theatre.period), kind.highest_rung if proven else kind.unproven_rung
+        )
         self._rung = min(self._rung, highest)
         incumbent = theatre.rehearse(surroundings, self._rung)
         # The real command also carries the path, the levelling and the gaps.
@@ -87,7 +92,7 @@ class PredictiveTrainer:
             return plain.error * roughness**4 * fragility**2
 
         scores = {self._rung: score(self._rung, incumbent)}
-        for step in (1, -1) if self._searches > 1 else (2, -1):
+        for step in (2 if self._rung < highest - 3 else 1, -1):
             while (rung := min(max(self._rung + step, 0), highest)) not in scores:
                 scores[rung] = score(rung, theatre.rehearse(surroundings, rung))
                 if scores[rung] < scores[self._rung]:

@@ -42,9 +42,9 @@ def test_the_gains_are_those_of_the_riccati_equation(lags):
     order = len(plant) - 1
     a = np.eye(order + 1, k=1)  # ε and its derivatives, and then the command
     a[order - 1] = np.append(-plant[:-1], 1) / plant[-1]
-    q = np.diag([7.0**4, *[0] * (order - 1), 1])
-    k = linalg.solve_continuous_are(a, np.eye(order + 1)[:, -1:], q, [[0.05**2]])[-1] / 0.05**2
-    gains = ladder.optimal_gains(lags, np.array([3.0, 7.0]))[1]
+    q, tau = np.diag([7.0**4, *[0] * (order - 1), 1]), 4 / 7**2
+    k = linalg.solve_continuous_are(a, np.eye(order + 1)[:, -1:], q, [[tau**2]])[-1] / tau**2
+    gains = ladder.optimal_gains(lags, np.array([3.0, 7.0]), 4.0)[1]
     np.testing.assert_allclose([*gains[:order] * gains[5], gains[5]], k, rtol=1e-6)
 
 
@@ -82,9 +82,9 @@ def test_a_higher_rung_is_kept_unless_the_real_error_rises():
         rungs, now = ladder.Ladder(wanted=4), Situation(dt=0.02, measured=True, driving=True)
         ladder.restart_ladder(rungs)
         for _ in range(500):
-            ladder.climb(rungs, 0.01, now)
+            ladder.climb(rungs, 0.01, 0.1, now)
         rungs.wanted = 9
-        return [ladder.climb(rungs, error, now) for _ in range(500)], rungs.rollbacks
+        return [ladder.climb(rungs, error, 0.1, now) for _ in range(500)], rungs.rollbacks
 
     assert after(0.008) == ([9] * 500, 0)
     used, rollbacks = after(0.05)
@@ -129,6 +129,19 @@ def test_it_halves_the_error_of_a_baseline_and_of_its_frozen_self(scenario, vehi
 def test_it_is_safe_on_the_worst_plant_with_only_the_vehicle_file(scenario, vehicle, plant):
     run = fly(scenario, vehicle, {"plant": plant}, imagine=False)
     assert error_of(run) < 0.1 and run.metrics["rms_position_start_m"] < 0.15
+
+
+def test_a_shaking_command_lowers_the_rung_and_one_step_does_not():
+    rungs, now = ladder.Ladder(wanted=9), Situation(dt=0.02, measured=True, driving=True)
+    ladder.restart_ladder(rungs)
+    assert {ladder.climb(rungs, 0.005, change, now) for change in [0.1, 30, 5, *[0.1] * 200]} == {9}
+    assert [ladder.climb(rungs, 0.005, 1.0, now) for _ in range(25)][-1] == 7
+
+
+def test_it_stays_cautious_until_the_attitude_loop_is_known():
+    run = fly("quad_wind", "qball2", {"plant.attitude_lag": 0.07, "plant.delay": 0.02}, seed=5)
+    lag, bandwidth = learned(run, "timing, s/lag"), learned(run, "feedback/bandwidth, rad/s")
+    assert bandwidth[lag == lag[0]].max() < 4 < bandwidth[-1] and error_of(run) < 0.015
 
 
 def test_the_fast_layer_finds_a_failing_thruster_within_seconds():

@@ -141,8 +141,11 @@ AERIAL = Kind(
     ),
     vertical_flow=0.3,
     cautious_rung=4,
+    unproven_rung=4,
     highest_rung=9,
+    timing="attitude_lag",
     bandwidth_shares=(1.0, 1.0, 0.7, 1.0),
+    gentleness=4.0,  # a brisk tilt can saturate the rotors of a quick attitude loop
     closing_speed=0.7,
     correction=3.0,
     describe=_describe,

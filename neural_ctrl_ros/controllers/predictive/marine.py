@@ -96,8 +96,11 @@ MARINE = Kind(
     ),
     vertical_flow=0.5,
     cautious_rung=4,
+    unproven_rung=7,  # the fast layer learns this timing too
     highest_rung=10,
+    timing="lag",
     bandwidth_shares=(1.0, 1.0, 1.0, 0.6),
+    gentleness=0.0,
     closing_speed=0.3,
     correction=1.5,
     describe=_describe,

@@ -28,8 +28,11 @@ class Kind:
     surroundings: tuple[tuple[float, ...], ...]  # typical ones; the first is assumed at the start
     vertical_flow: float
     cautious_rung: int
+    unproven_rung: int  # the highest while the lags are not measured
     highest_rung: int
+    timing: str  # the lag that tells whether they are
     bandwidth_shares: tuple[float, float, float, float]
+    gentleness: float  # how much more a low rung smooths its command
     closing_speed: float  # m/s at which an error is taken back, at most
     correction: float  # m/s² that feedback may ask for
     describe: Callable[[Any, ForwardModel], Array]  # fills the craft's memory; returns the lags
@@ -88,7 +91,7 @@ def take_model(memory: Any, kind: Kind, model: ForwardModel) -> None:
     for channel, share in enumerate(kind.bandwidth_shares):
         key = (share, *lags[channel])
         if key not in designs:
-            designs[key] = optimal_gains(lags[channel], share * BANDWIDTHS)
+            designs[key] = optimal_gains(lags[channel], share * BANDWIDTHS, kind.gentleness)
         core.ladder.gains[:, channel] = designs[key]
     core.advised = True
 

@@ -43,6 +43,7 @@ class Core(Record):
     previous: State
     previous_reference: Setpoint
     reference_acceleration: Array4
+    change: float  # of the command, in the last step
     fresh: bool
     advised: bool  # there are new priors to weigh in
     primed: bool
@@ -55,15 +56,17 @@ def begin(core: Core, craft: Craft, now: Situation) -> None:
     craft.read_sent(now, core.effort)
     rest(core.actuators, now.time, core.effort)
     copy(core.planner.command, core.effort)
-    core.fresh, core.advised = True, False
+    core.change, core.fresh, core.advised = 0.0, True, False
 
 
 @kernel
 def control(core: Core, craft: Craft, now: Situation, preview: float, demand: Array) -> None:
     estimate(core, craft, now)
     f = core.estimator
-    rung = climb(core.ladder, norm(load(f.x, 0)), now)
+    rung = climb(core.ladder, norm(load(f.x, 0)), core.change, now)
+    before = load(core.planner.command, 0)
     plan(core.planner, craft, f, core.actuators, core.ladder.gains[rung], now, preview)
+    core.change = norm(load(core.planner.command, 0) - before)
     craft.write_demand(now, core.planner.command, demand)
 
 
