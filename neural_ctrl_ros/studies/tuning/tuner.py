@@ -121,7 +121,7 @@ class Tuner:
 def describe(verdict: Verdict) -> str:
     figures = (
         f"{1000 * verdict.rms_position_m:.1f} mm, {57.29578 * verdict.rms_heading_rad:.2f} deg; "
-        f"at worst {verdict.jitter:.2%} jitter, and {verdict.delayed_ratio:.2f} times the error "
-        f"with {1000 * EXTRA_DELAY:g} ms more delay"
+        f"in the worst scenario {verdict.jitter:.2%} jitter, and {verdict.delayed_ratio:.2f} "
+        f"times the error with {1000 * EXTRA_DELAY:g} ms more delay"
     )
     return f"{figures}; breaks a rule: {verdict.broken}" if verdict.broken else figures
