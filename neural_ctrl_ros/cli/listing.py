@@ -1,5 +1,7 @@
 """`neural-ctrl list`"""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 from neural_ctrl_ros.cli.output import print_json, print_table
@@ -26,7 +28,8 @@ def show_installed(as_json: bool) -> None:
 
 def _controller(name: str) -> dict[str, Any]:
     try:
-        controller = load_controller(name)
+        with redirect_stdout(sys.stderr):  # a user's law may print as it loads
+            controller = load_controller(name)
     except InputError as error:  # one broken plug-in must not hide the rest
         return {"name": name, "description": str(error)}
     return {"name": name, "kind": ", ".join(controller.kinds), "description": controller.summary}

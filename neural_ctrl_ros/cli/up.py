@@ -1,8 +1,9 @@
 """`neural-ctrl up`"""
 
 import signal
+import sys
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, redirect_stdout
 
 from neural_ctrl_ros.cli.output import (
     chatter,
@@ -14,7 +15,7 @@ from neural_ctrl_ros.cli.output import (
 )
 from neural_ctrl_ros.stacks.catalogue import STACKS, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
-from neural_ctrl_ros.stacks.processes import RunningStack
+from neural_ctrl_ros.stacks.processes import RunningStack, claim_namespace
 from neural_ctrl_ros.stacks.stack import StackPlan
 from neural_ctrl_ros.stacks.texts import split_assignments
 from neural_ctrl_ros.support.errors import RunError, unknown
@@ -34,17 +35,19 @@ def show_arguments(stack: str) -> None:
 
 
 def run_up(stack: str, arguments: list[str], as_json: bool) -> None:
-    plan = plan_stack(stack, split_assignments(arguments, ":="))
+    with redirect_stdout(sys.stderr):  # a user's law may print as it loads
+        plan = plan_stack(stack, split_assignments(arguments, ":="))
     if not has_ros():
         raise RunError(
             "rclpy is missing: source ROS 2, or install this package's 'standalone' extra"
         )
-    open_run(plan)
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
-    with RunningStack(plan, lambda line: chatter.print(line, soft_wrap=True)) as running:
-        _watch(plan, running, stop)
+    with claim_namespace(plan.namespace):
+        open_run(plan)
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: stop.set())
+        with RunningStack(plan, lambda line: chatter.print(line, soft_wrap=True)) as running:
+            _watch(plan, running, stop)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if plan.out:
         print_metrics(close_run(plan.out), plan.out, as_json)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+from pydantic import model_validator
 
 from neural_ctrl_ros.learning.experience import Experience, Screen
 from neural_ctrl_ros.learning.identification import Identifier, Verdict
@@ -34,6 +35,14 @@ class LearnerSettings(Settings):
     residual: bool = parameter(True, "fit the small network that adds what the physics lacks")
     seed: int = parameter(0, "of the residual network's hidden layer", "", (0, 2**31 - 1))
     twist_frame: Literal["body", "world"] = parameter("body", "frame of the odometry's twist")
+
+    @model_validator(mode="after")
+    def _one_update_at_a_time(self) -> "LearnerSettings":
+        if self.latency >= self.period:
+            raise ValueError(
+                f"latency is {self.latency:g} s: should be shorter than period, {self.period:g} s"
+            )
+        return self
 
 
 class Learner:

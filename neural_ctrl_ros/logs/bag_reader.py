@@ -6,6 +6,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from neural_ctrl_ros.logs.messages import command_of, pose_of, seconds_of, state
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.logs.topics import Topic
 from neural_ctrl_ros.models.update import Update
+from neural_ctrl_ros.safety.screening import blank_horizontal
 from neural_ctrl_ros.signals.log import Event, Log, Series
 from neural_ctrl_ros.support.errors import InputError, suggestion
 from neural_ctrl_ros.vehicles.catalogue import vehicle_from
@@ -66,6 +68,9 @@ def read_bag(
         if vehicle.takes_attitude
         else (topics.CMD_WRENCH, topics.SHADOW_WRENCH)
     )
+    axes = configured.data.get("parameters", {}).get("axes", "x,y")
+    if not {"x", "y"} & set(axes.split(",")):
+        bag.blank_horizontal()
     odometry, commands, reference = bag.required(topics.ODOM, command, topics.REFERENCE)
     truth, shadow = bag.series(topics.GROUND_TRUTH), bag.series(shadow_command)
     for series in filter(None, (commands, shadow)):
@@ -134,13 +139,19 @@ class _Bag:
         found = [
             event
             for place, event in self._notes[self._name(topics.CONTROLLER_EVENTS)]
-            if event.kind == "configured" and place < self._end
+            if event.kind in topics.CONFIGURATIONS and place < self._end
         ]
         if not found or not {"vehicle", "controller"} <= found[-1].data.keys():
             raise self._lacks("'configured' event, which names the vehicle")
         if any(event.message != found[-1].message for event in found):
             self.warnings.append(f"configured more than once: shown as {found[-1].message}")
-        return found[-1]
+        originals = [event for event in found if event.kind == "configured"]
+        return originals[-1] if originals else replace(found[0], kind="configured")
+
+    def blank_horizontal(self) -> None:
+        """Read the odometry as a controller without a position sensor does."""
+        for row in self._table(topics.ODOM):
+            blank_horizontal(row[2:])
 
     def required(self, *needed: Topic) -> list[Series]:
         found = [self.series(topic) for topic in needed]

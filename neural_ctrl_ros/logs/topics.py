@@ -89,7 +89,8 @@ CONTROLLER_EVENTS = Topic(
     _TEXT,
     "controller",
     "One JSON object for each configuration, parameter change, reference, model, engagement and "
-    "fault: `time`, `step` (the first that it affected), `kind`, `message` and `data`.",
+    "fault: `time`, `step` (the first that it affected), `kind`, `message` and `data`. "
+    "Every 1,000th is a `reminder` of the configuration, for readers that start late.",
     latched=True,
 )
 LAW_STATE = Topic(
@@ -102,7 +103,8 @@ MODEL = Topic(
     "model",
     "std_msgs/msg/UInt8MultiArray",
     "imaginary_world",
-    "The result of each round of training, as the bytes of an `.npz`.",
+    "The result of each round of training, as the bytes of an `.npz`. The layout's label names "
+    "the law that its weights are for.",
     latched=True,
 )
 GROUND_TRUTH = Topic("ground_truth", _ODOMETRY, "simulator", "The true state, without noise.")
@@ -127,6 +129,7 @@ DIAGNOSTICS = Topic(
     "Each second: mode and its cause, tracking error, step time, model quality, path progress.",
 )
 
+CONFIGURATIONS = ("configured", "reminder")  # the events that hold the whole configuration
 TOPICS = tuple(value for value in list(globals().values()) if isinstance(value, Topic))
 
 

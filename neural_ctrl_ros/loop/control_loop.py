@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -126,9 +127,10 @@ class ControlLoop(LoopGuidance):
             self.settings = before
             self._apply_settings()
             raise InputError(f"controller '{self.controller.name}' refuses: {error}") from error
-        self.record(
-            "parameters", ", ".join(f"{k} = {v}" for k, v in changes.items()), changes=dict(changes)
-        )
+        in_use = flatten(self.settings)
+        changes = {name: in_use.get(name, value) for name, value in changes.items()}
+        message = ", ".join(f"{name} = {value}" for name, value in changes.items())
+        self.record("parameters", message, changes=changes)
 
     @property
     def adopts(self) -> bool:
@@ -137,8 +139,12 @@ class ControlLoop(LoopGuidance):
 
     def offer(self, update: Update) -> None:
         """Take a result of the imaginary world. The law gets it at the first step from `due` on."""
-        if update.promoted:
-            self._update, self.next_due = update, update.due
+        if not update.promoted:
+            return
+        if waiting := self._update:  # results may arrive together, each with only what is new
+            model, weights = update.model or waiting.model, update.weights or waiting.weights
+            update = replace(update, model=model, weights=weights)
+        self._update, self.next_due = update, update.due
 
     def hand_over(self) -> None:
         update, self._update, self.next_due = self._update, None, math.inf
@@ -150,19 +156,26 @@ class ControlLoop(LoopGuidance):
         self.record("model", f"learned from data up to {update.time:.1f} s", learned_at=update.time)
 
     def learned(self) -> dict[str, float]:
-        return self._call_law("learned") or {}
+        values = self._call_law("learned") or {}
+        try:
+            return {str(name): float(value) for name, value in values.items()}
+        except (AttributeError, TypeError, ValueError):
+            self._fail_law("learned should return {name: number}")
+            return {}
 
     def close(self) -> None:
         self._law.close()
 
-    def record_configuration(self) -> None:
+    def record_configuration(self, kind: str = "configured") -> None:
         self.record(
-            "configured",
+            kind,
             f"{self.controller.name} on {self.vehicle.name}",
             controller=self.controller.name,
             source=self._source,
             vehicle=self.vehicle.model_dump(mode="json"),
             parameters=flatten(self.settings),
+            engaged=bool(self.memory.engaged),
+            takes_references=bool(self.memory.running and self.mode < Mode.HOLD),
         )
 
     def read_journal(self) -> None:
@@ -232,8 +245,11 @@ class ControlLoop(LoopGuidance):
         try:
             return self._law.optional(method, *arguments)
         except Exception as error:  # the user's code may raise anything
-            if self.memory.supervisor.mode == Mode.NORMAL:
-                respond(self.memory.supervisor, Fault.LAW_FAILED, True)
-                self.memory.arbiter.switched = True
-                self._record_fault(Fault.LAW_FAILED, self.time, 0, [], f"{method} raised {error!r}")
+            self._fail_law(f"{method} raised {error!r}")
             return None
+
+    def _fail_law(self, detail: str) -> None:
+        if self.memory.supervisor.mode == Mode.NORMAL:
+            respond(self.memory.supervisor, Fault.LAW_FAILED, True)
+            self.memory.arbiter.switched = True
+            self._record_fault(Fault.LAW_FAILED, self.time, 0, [], detail)

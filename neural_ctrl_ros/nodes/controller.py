@@ -1,5 +1,6 @@
 """The `controller` lifecycle node. Configuring compiles the loop; activating starts it afresh."""
 
+from contextlib import suppress
 from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
@@ -25,6 +26,7 @@ _WHILE_INACTIVE = ("controller", "gains", "require_engage", "goal_keeps_height")
 class ControllerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__("controller", **NODE_OPTIONS)
+        self._refuse_impossible_transitions()
         self._ros_parameters = Parameters(self, self._on_change)
         own, self._changes = _split(self._ros_parameters.given)
         self._settings = changed(ControllerNodeSettings(), own, "controller parameters")
@@ -79,6 +81,18 @@ class ControllerNode(LifecycleNode):
     def finish(self) -> None:
         self.on_cleanup(None)
         self._outputs.deliver()
+
+    def _refuse_impossible_transitions(self) -> None:
+        """Asked for one by its id, as lifecycle managers do, rclpy raises and ends the process."""
+        service = self._service_change_state
+        change_state = service.callback
+
+        def try_to_change(request: Any, response: Any) -> Any:
+            with suppress(RuntimeError):
+                change_state(request, response)
+            return response
+
+        service.callback = try_to_change
 
     def _build(self) -> None:
         if self._loop is None:

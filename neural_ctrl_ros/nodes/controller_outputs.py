@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
@@ -12,11 +13,15 @@ from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.nodes.conversions import set_attitude_thrust, set_pose, set_wrench
 from neural_ctrl_ros.nodes.wiring import HISTORY, RELIABLE, deliver, message_class, publisher
-from neural_ctrl_ros.signals.log import INTERVENTIONS
+from neural_ctrl_ros.signals.log import INTERVENTIONS, Event
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-_WARNINGS = (*INTERVENTIONS, "odometry", "refused", "ignored")
-_UNLOGGED = ("nudge", "goal", "model", "finished", "recovered")  # may come at every step
+_WARNINGS = ("odometry", "refused", "ignored")
+# Any of these may come at every step.
+_UNLOGGED = ("nudge", "goal", "model", "finished", "recovered", "reminder")
+_THROTTLED = (*INTERVENTIONS, *_WARNINGS, "trajectory", "brake", "started")
+_LOG_INTERVAL = 1.0  # s
+_REMINDER_INTERVAL = HISTORY.depth // 2  # events; a late reader gets no more than that depth
 
 
 class CommandOutput:
@@ -47,7 +52,8 @@ class Outputs:
         self._law_state = publisher(node, topics.LAW_STATE, qos)
         self._events = publisher(node, topics.CONTROLLER_EVENTS, HISTORY)
         self._pose = PoseStamped()
-        self._second = 0
+        self._second = self._event_count = 0
+        self._logged_at: dict[tuple[Any, ...], float] = {}
         self._attitude, self._always = vehicle.takes_attitude, lockstep
         self.frames("odom", "base_link")
 
@@ -79,13 +85,24 @@ class Outputs:
         while loop.events:
             event = loop.events.popleft()
             self._events.publish(String(data=event.to_json()))
-            text = f"{event.kind}: {event.message}" if event.message else event.kind
-            if event.kind in INTERVENTIONS:
-                self._logger.error(text)
-            elif event.kind in _WARNINGS:
-                self._logger.warning(text, throttle_duration_sec=1.0)
-            elif event.kind not in _UNLOGGED:
-                self._logger.info(text)
+            self._log(event)
+            self._event_count += 1
+            if self._event_count % _REMINDER_INTERVAL == 0:
+                loop.record_configuration("reminder")
 
     def deliver(self) -> None:
         deliver(self._command.publisher, self._thrusters, self._reference, self._events)
+
+    def _log(self, event: Event) -> None:
+        if event.kind in _THROTTLED:
+            cause = (event.kind, event.data.get("fault"), event.data.get("topic"))
+            if time.monotonic() < self._logged_at.get(cause, -math.inf) + _LOG_INTERVAL:
+                return
+            self._logged_at[cause] = time.monotonic()
+        text = f"{event.kind}: {event.message}" if event.message else event.kind
+        if event.kind in INTERVENTIONS:
+            self._logger.error(text)
+        elif event.kind in _WARNINGS:
+            self._logger.warning(text)
+        elif event.kind not in _UNLOGGED:
+            self._logger.info(text)

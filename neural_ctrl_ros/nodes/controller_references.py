@@ -31,8 +31,9 @@ class References:
         self._keep_height = keep_height
         self._decoder = ThreadPoolExecutor(1, "trajectory")
         self._received = self._followed = 0  # counts, which keep references in their order
-        self.frame = ""
-        self.refusal = ""
+        self._frame = ""  # the odometry's
+        self._unchecked_frame = ""  # that of a reference which came before any odometry
+        self._refusal = ""
         self._subscriptions = [
             subscribe(node, topics.TRAJECTORY, self._on_trajectory, RELIABLE, raw=True),
             subscribe(node, topics.GOAL_POSE, self._on_goal, RELIABLE),
@@ -44,6 +45,15 @@ class References:
         self._decoder.shutdown(wait=False, cancel_futures=True)
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
+
+    def use_frame(self, frame: str) -> None:
+        """Call it before the step, which would follow a reference that is waiting."""
+        self._frame = frame.lstrip("/")
+        if self._frame and self._unchecked_frame:
+            waiting, self._unchecked_frame = self._unchecked_frame, ""
+            if waiting != self._frame:
+                self._loop.brake()
+                self._try("trajectory", partial(self._check_frame, waiting))
 
     def _on_trajectory(self, data: bytes) -> None:
         self._received += 1
@@ -66,18 +76,19 @@ class References:
         self._try("goal_pose", partial(self._go_to, message))
 
     def _on_velocity(self, message: Any) -> None:
-        in_world = bool(self.frame) and message.header.frame_id == self.frame
+        in_world = bool(self._frame) and message.header.frame_id.lstrip("/") == self._frame
         self._try("cmd_vel", partial(self._loop.nudge, axes_of(message.twist), in_world))
 
     def _follow(self, header: Any, trajectory: Trajectory | None) -> None:
         if trajectory is None:
             self._loop.brake()
         else:
-            self._check_frame(header)
+            self._check_frame(header.frame_id)
             self._loop.follow(trajectory, seconds_of(header.stamp) or None)
+            self._note_frame(header.frame_id)
 
     def _go_to(self, message: Any) -> None:
-        self._check_frame(message.header)
+        self._check_frame(message.header.frame_id)
         q = message.pose.orientation
         x, y, z, yaw = pose_of(message.pose.position, q)
         if z == 0 and self._keep_height:
@@ -85,22 +96,26 @@ class References:
                 raise InputError("it keeps the present height, and there is no odometry yet")
             z = self._loop.target[2]
         self._loop.go_to((x, y, z, yaw))
+        self._note_frame(message.header.frame_id)
         if q.x**2 + q.y**2 > _LEVEL:
             self._loop.record("ignored", "goal_pose: roll and pitch; only the heading is used")
 
-    def _check_frame(self, header: Any) -> None:
-        if header.frame_id and self.frame and header.frame_id.lstrip("/") != self.frame.lstrip("/"):
-            raise InputError(f"its frame is '{header.frame_id}': send it in '{self.frame}'")
+    def _check_frame(self, frame: str) -> None:
+        if frame and self._frame and frame.lstrip("/") != self._frame:
+            raise InputError(f"its frame is '{frame}': send it in '{self._frame}'")
+
+    def _note_frame(self, frame: str) -> None:
+        self._unchecked_frame = "" if self._loop.memory.heard else frame.lstrip("/")
 
     def _try(self, topic: str, action: Callable[[], None]) -> None:
         try:
             action()
-            self.refusal = ""
+            self._refusal = ""
         except InputError as error:
             refusal = f"{topic}: {error}"
-            if topic != "cmd_vel" or refusal != self.refusal:
+            if topic != "cmd_vel" or refusal != self._refusal:
                 self._loop.record("refused", refusal, topic=topic)
-            self.refusal = refusal
+            self._refusal = refusal
         self._on_events()
 
 

@@ -1,6 +1,8 @@
 """The controller node while it is active: odometry in, command out."""
 
+import math
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ from neural_ctrl_ros.support.errors import InputError
 _WATCHDOG_PERIOD = 0.025  # s; each odometry restarts it, so at 50 Hz it never fires
 _OTHER_CLOCK = 60.0  # s; a stamp older than this is not late, but on a clock of its own
 _WARNING_TIME = 3.0  # s for which a passing fault shows in diagnostics
+_PATIENCE = 5.0  # s without any odometry before the log says so
 
 
 class Session:
@@ -43,6 +46,7 @@ class Session:
         self._step_times: list[float] = []
         self._warning, self._warned_at = "", -np.inf
         self._model: dict[str, Any] = {}
+        self._complain_at = math.inf if settings.lockstep else time.monotonic() + _PATIENCE
         loop.reset()
         loop.engage(not settings.require_engage)
         loop.record("activated", "")
@@ -70,7 +74,9 @@ class Session:
         """The last thing sent is the neutral command, stamped just after the one before it."""
         last = seconds_of(self._stamp) if self._stamp else self._ros_time()
         self._loop.reset()
-        self._outputs.command(self._loop, stamp_message(last + 1e-3))
+        # With no odometry ever, a multirotor's neutral is zero thrust, and it may be in the air.
+        if self._stamp or not self._loop.vehicle.ground_clearance:
+            self._outputs.command(self._loop, stamp_message(last + 1e-3))
         self._loop.record("deactivated", "")
         self.publish_events()
         self._references.close()
@@ -111,19 +117,26 @@ class Session:
         if loop.memory.trouble or time.monotonic() - self._warned_at < _WARNING_TIME:
             return Health(WARN, self._warning, values)
         if not loop.memory.heard:
-            return Health(WARN, f"waiting for {self._subscriptions[0].topic_name}", values)
+            waiting = f"waiting for {self._subscriptions[0].topic_name}"
+            if time.monotonic() > self._complain_at:
+                self._complain_at = math.inf
+                self._node.get_logger().warning(waiting)
+            return Health(WARN, waiting, values)
         return Health(OK, "driving" if loop.memory.engaged else "not engaged", values)
 
     def _on_odometry(self, message: Any) -> None:
         stamp = message.header.stamp
+        frames = (message.header.frame_id, message.child_frame_id)
+        if frames != self._frames and not self._loop.memory.heard:
+            self._references.use_frame(frames[0])
         seconds, began = seconds_of(stamp), time.perf_counter()
         now = 0.0 if self._watchdog is None else self._ros_time()
         age = now - seconds if now - seconds < _OTHER_CLOCK else 0.0
         stepped = self._loop.step(seconds, state_of(message), age)
         spent = time.perf_counter() - began
-        frames = (message.header.frame_id, message.child_frame_id)
         if stepped and frames != self._frames:
-            self._frames, self._references.frame = frames, frames[0]
+            self._frames = frames
+            self._references.use_frame(frames[0])
             self._outputs.frames(frames[0], frames[1] or "base_link")
         self._answer(stamp, stepped)
         if stepped:
@@ -138,8 +151,10 @@ class Session:
 
     def _on_silence(self) -> None:
         stamp, ros_time, steady_time = self._heard_at
-        simulated = self._node.get_clock().ros_time_is_active and ros_time > 0
-        now = stamp + (self._ros_time() - ros_time if simulated else time.monotonic() - steady_time)
+        passed = self._ros_time() - ros_time
+        if not (self._node.get_clock().ros_time_is_active and ros_time > 0 and passed >= 0):
+            passed = time.monotonic() - steady_time  # also if /clock went back
+        now = stamp + passed
         if steady_time and now > self._loop.time + 1e-3:
             self._answer(stamp_message(now), self._loop.wait(now))
 
@@ -158,14 +173,20 @@ class Session:
         except InputError as error:
             self._loop.record("refused", f"model: {error}", topic="model")
             self.publish_events()
+            self._release_simulator(math.inf)
             return
+        if any(entry.label != self._loop.controller.name for entry in message.layout.dim):
+            update = replace(update, weights={})  # left from the law that ran before
         self._loop.offer(update)
         summary = update.summary()
         self._model = {
             key: summary[key] for key in ("nominal_error", "model_error") if summary[key]
         }
+        self._release_simulator(update.next_due)
+
+    def _release_simulator(self, until: float) -> None:
         if self._horizon:
-            self._horizon.publish(Float64(data=update.next_due))
+            self._horizon.publish(Float64(data=until))
 
     def _on_engaged(self, message: Any) -> None:
         self._loop.engage(message.data)

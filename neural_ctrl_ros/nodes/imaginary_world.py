@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from rclpy.node import Node
-from std_msgs.msg import Float64, UInt8MultiArray
+from std_msgs.msg import Float64, MultiArrayDimension, UInt8MultiArray
 
 from neural_ctrl_ros.controllers.interface import Gains
 from neural_ctrl_ros.controllers.registry import controller_for
@@ -58,10 +58,10 @@ class ImaginaryWorldNode(Node):
         self._law = ""
         self._trained_for: tuple[str, Gains] | None = None
         self._law_parameters: dict[str, Any] = {}
-        self._announced = self._commanded = self._has_applied = False
+        self._owes_opening = self._commanded = self._has_applied = False
         self._engaged = True
         self._summary: dict[str, Any] = {"status": "waiting for odometry and commands"}
-        self._failure = ""
+        self._failure = self._law_failure = ""
 
         qos = HISTORY if settings.lockstep else SENSOR_BACKLOG
         self._odometry = Inbox(self, topics.ODOM, qos)
@@ -94,23 +94,26 @@ class ImaginaryWorldNode(Node):
             values = [command_of(message, self._vehicle.mass) for message in commands]
             learner.add_commands(_stamps(commands), np.array(values))
             self._commanded = True
-        if not self._announced and math.isfinite(learner.next_due):
+        if self._owes_opening and math.isfinite(learner.next_due):
             self._announce()
         while learner.ready():
             self._publish(learner.train())
 
     def _announce(self) -> None:
         """Hand a new controller what is known. In lock-step, only once all inputs flow."""
-        if self._horizon and not (self._commanded and self._law):
+        if self._horizon and not self._commanded:
             return
-        self._announced, learner = True, self._learner
+        self._owes_opening, learner = False, self._learner
         if opening := learner.opening():
             self._publish(opening)
         elif self._horizon:
             self._horizon.publish(Float64(data=learner.next_due))
 
     def _publish(self, update: Update) -> None:
-        self._models.publish(UInt8MultiArray(data=array.array("B", update.to_bytes())))
+        message = UInt8MultiArray(data=array.array("B", update.to_bytes()))
+        law = self._trained_for[0] if self._trained_for else ""
+        message.layout.dim = [MultiArrayDimension(label=law, size=len(message.data))]
+        self._models.publish(message)
         self._summary = update.summary()
         if self._file and update.promoted and (knowledge := self._learner.knowledge):
             try:
@@ -120,17 +123,21 @@ class ImaginaryWorldNode(Node):
                 self._failure = str(error)
 
     def _on_event(self, event: Event) -> None:
-        if event.kind == "configured":
+        if event.kind in topics.CONFIGURATIONS:
+            self._owes_opening |= event.kind == "reminder" and not self._law
             self._law, self._law_parameters = event.data["source"], event.data["parameters"]
-            self._announced = False
+            self._engaged = event.data["engaged"]
+        elif event.kind == "activated":
+            self._owes_opening = True
         elif event.kind == "parameters":
             self._law_parameters |= event.data["changes"]
+            self._owes_opening |= bool(event.data["changes"].get("learning"))
         elif event.kind in _BREAKS:
             self._engaged = (
                 self._engaged if event.kind == "deactivated" else event.kind == "engaged"
             )
             self._learner.restart(event.time)
-        if event.kind in ("configured", "parameters") and self._law:
+        if event.kind in (*topics.CONFIGURATIONS, "parameters") and self._law:
             self._follow_law()
 
     def _follow_law(self) -> None:
@@ -138,20 +145,20 @@ class ImaginaryWorldNode(Node):
         try:
             controller = controller_for(self._law, self._vehicle)
             settings = resolve_settings(self._vehicle, controller, "", self._law_parameters)
-        except InputError as error:
-            self._failure = f"only the forward model is learned: {error}"
-            return
-        wanted = (controller.name, gains_in(settings, controller))
-        if wanted != self._trained_for:
-            self._trained_for = wanted
-            self._learner.trainer = make_trainer(controller, wanted[1], self._vehicle)
+            wanted = (controller.name, gains_in(settings, controller))
+            if wanted != self._trained_for:
+                self._learner.trainer = make_trainer(controller, wanted[1], self._vehicle)
+            self._trained_for, self._law_failure = wanted, ""
+        except InputError as error:  # raised here, it would end the stack while it drives
+            self._learner.trainer = self._trained_for = None
+            self._law_failure = f"only the forward model is learned: {error}"
+            self.get_logger().error(self._law_failure)
 
     def _health(self) -> Health:
         values = {k: v for k, v in self._summary.items() if v is not None and k != "status"}
         values["findings"] = "; ".join(values.get("findings", ()))
-        return Health(
-            ERROR if self._failure else OK, self._failure or self._summary["status"], values
-        )
+        failure = self._failure or self._law_failure
+        return Health(ERROR if failure else OK, failure or self._summary["status"], values)
 
 
 def _stamps(messages: list[Any]) -> Array:

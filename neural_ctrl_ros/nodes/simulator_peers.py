@@ -8,10 +8,10 @@ from typing import Any
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.nodes.wiring import HISTORY, LEASED, subscribe
 from neural_ctrl_ros.signals.log import Event
-from neural_ctrl_ros.support.errors import unknown
+from neural_ctrl_ros.support.errors import RunError, unknown
 
 _PEERS = ("controller", "trajectory", "imaginary_world", "recorder")
-_ABSENCE = 30.0  # s after which an imaginary world that never appeared counts as dead
+_ABSENCE = 30.0  # s after which a node that is not in the graph counts as dead
 
 
 class Peers:
@@ -25,6 +25,7 @@ class Peers:
         self._has_path = "trajectory" not in expected
         self._horizon = 0.0 if lockstep and "imaginary_world" in expected else math.inf
         self._learner_seen = False
+        self._active_since = self._created
         self.missing = ""
         subscribe(node, topics.CONTROLLER_EVENTS, self._on_event, HISTORY)
         if self._horizon == 0:
@@ -35,6 +36,8 @@ class Peers:
         """For the first step."""
         truth = self._node.resolve_topic_name(topics.GROUND_TRUTH.name)
         unrecorded = self._recorder and not self._node.count_subscribers(truth)
+        if self._active and unrecorded:
+            self._fail_if_overdue("recorder")
         self.missing = "controller" if not self._active else "recorder" if unrecorded else ""
         return not self.missing
 
@@ -43,13 +46,22 @@ class Peers:
         absent = not self._learner_seen and time.monotonic() - self._created > _ABSENCE
         if absent and stamp >= self._horizon:
             self._give_up_on_learner()
+        if not self._has_path:
+            name = self._node.resolve_topic_name(topics.TRAJECTORY.name)
+            if not self._node.count_publishers(name):
+                self._fail_if_overdue("trajectory")
         learning = stamp >= self._horizon - 1e-9
         self.missing = "trajectory" if not self._has_path else "imaginary world" if learning else ""
         return not self.missing
 
+    def _fail_if_overdue(self, name: str) -> None:
+        if time.monotonic() - self._active_since > _ABSENCE:
+            raise RunError(f"the simulator cannot start: the {name} node is not running")
+
     def _on_event(self, message: Any) -> None:
         kind = Event.from_json(message.data).kind
-        self._active |= kind == "activated"
+        if kind == "activated":
+            self._active, self._active_since = True, time.monotonic()
         self._has_path |= kind in ("trajectory", "goal", "refused")
         self._on_news()
 

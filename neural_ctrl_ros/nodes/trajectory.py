@@ -29,6 +29,7 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _PATIENCE = 1.0  # s to wait for odometry, and for the controller to be listening
 _SECONDS_A_POINT = 4e-4  # allowed for building, sending and decoding a long trajectory
+_NO_CONTROLLER = "no controller is active"
 # After any of these the controller no longer follows our path.
 _ENDINGS = (
     "started",
@@ -55,7 +56,9 @@ class TrajectoryNode(Node):
         self._playback = Playback()
         self._autostart = self._settings.autostart
         self._time, self._frame, self._problem = 0.0, "", ""
-        self._blocked = "no controller is active"
+        self._blocked = _NO_CONTROLLER
+        self._axes = "x,y,z,yaw"  # that the controller controls
+        self._lead = START_LEAD  # s from sending the present path until it takes effect
         self._sent: list[float] = []  # start times that the controller has yet to confirm
 
         self._odometry = Inbox(self, topics.ODOM, NEWEST)
@@ -81,13 +84,16 @@ class TrajectoryNode(Node):
         return response
 
     def _start(self) -> str:
+        if not self.count_publishers(self.resolve_topic_name(topics.CONTROLLER_EVENTS.name)):
+            raise InputError(_NO_CONTROLLER)  # one that is killed cannot say so
         if self._blocked:
             raise InputError(self._blocked)
         pose = self._look()
         if self._playback.phase(self._time) is Phase.RUNNING:
             raise InputError("a path is running: pause or abort it first")
         path = self._plan(pose)
-        self._begin(path, self._time + START_LEAD + len(path.knots) * _SECONDS_A_POINT)
+        self._lead = START_LEAD + len(path.knots) * _SECONDS_A_POINT
+        self._begin(path, self._time + self._lead)
         return f"started: {path.duration:.1f} s"
 
     def _pause(self) -> str:
@@ -97,7 +103,7 @@ class TrajectoryNode(Node):
 
     def _resume(self) -> str:
         self._look()
-        self._send(*self._playback.resume(self._time + START_LEAD))
+        self._send(*self._playback.resume(self._time + self._lead))
         return "resuming"
 
     def _abort(self) -> str:
@@ -129,6 +135,8 @@ class TrajectoryNode(Node):
         header, pose = messages[-1].header, messages[-1].pose.pose
         self._time, self._frame = seconds_of(header.stamp), header.frame_id
         values = np.array(pose_of(pose.position, pose.orientation))
+        if not {"x", "y"} & set(self._axes.split(",")):
+            values[:2] = np.nan_to_num(values[:2], posinf=0, neginf=0)  # as the controller does
         if not np.isfinite(values).all():
             raise InputError("the odometry's pose is not finite")
         return values
@@ -154,7 +162,9 @@ class TrajectoryNode(Node):
             self._begin(self._plan(np.array(event.data["pose"])), event.time + START_LEAD)
 
     def _track_controller(self, event: Event) -> None:
-        if event.kind in ("started", "cleared"):
+        parameters = event.data.get("parameters") or event.data.get("changes", {})
+        self._axes = parameters.get("axes", self._axes)
+        if event.kind in ("started", "cleared") or event.data.get("takes_references"):
             self._blocked = ""
         elif event.kind in ("activated", "engaged"):
             self._blocked = "the controller has no odometry yet"

@@ -9,7 +9,7 @@ from launch_ros.actions import Node
 from launch import LaunchDescription
 from neural_ctrl_ros.stacks.catalogue import STACKS, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
-from neural_ctrl_ros.stacks.processes import NODE_ENVIRONMENT
+from neural_ctrl_ros.stacks.processes import NODE_ENVIRONMENT, claim_namespace
 from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
 from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.support.settings import declarations
@@ -30,24 +30,25 @@ def _nodes(context: Any, stack: str) -> list[Any]:
     texts = {k: v for k, v in context.launch_configurations.items() if k not in _THEIRS}
     try:
         plan = plan_stack(stack, texts)
+        pushed = context.launch_configurations.get("ros_namespace", "")
+        claim_namespace(f"{pushed}/{plan.namespace}".strip("/")).detach()
         open_run(plan)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     running = {node.executable for node in plan.nodes}
-    return [_node(plan, node, running) for node in plan.nodes]
+    failures: list[int] = []
+    return [_node(plan, node, running, failures) for node in plan.nodes]
 
 
-def _node(plan: StackPlan, node: NodePlan, running: set[str]) -> Any:
+def _node(plan: StackPlan, node: NodePlan, running: set[str], failures: list[int]) -> Any:
     def on_exit(event: Any, context: Any) -> list[Any]:
         running.discard(node.executable)
-        if not running and plan.out:
-            try:
-                close_run(plan.out)
-            except RunError as error:
-                return [LogInfo(msg=str(error))]
-            return [LogInfo(msg=f"report: {plan.out / 'report.html'}")]
         ends_all = node.essential or event.returncode == 2
+        if ends_all and event.returncode and not context.is_shutdown:
+            failures.append(2 if event.returncode == 2 else 1)
+        if not running:
+            return _conclude(plan, failures)
         return [Shutdown(reason=f"{node.executable} ended")] if ends_all else []
 
     return Node(
@@ -59,3 +60,17 @@ def _node(plan: StackPlan, node: NodePlan, running: set[str]) -> Any:
         output="screen",
         on_exit=on_exit,
     )
+
+
+def _conclude(plan: StackPlan, failures: list[int]) -> list[Any]:
+    """Left to itself, launch ends with status 0 however its nodes did."""
+    if failures:
+        sys.exit(failures[0])
+    if not plan.out:
+        return []
+    try:
+        close_run(plan.out)
+    except RunError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    return [LogInfo(msg=f"report: {plan.out / 'report.html'}")]

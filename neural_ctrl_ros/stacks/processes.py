@@ -3,12 +3,14 @@
 import ctypes
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
@@ -19,14 +21,30 @@ from neural_ctrl_ros.support.errors import InputError, RunError
 
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 15.0  # s for a node to end when asked
+_LAST_WORDS = 2.0  # s for its output to end, which a process that it started may hold open
 _ERROR_PREFIX = "error: "
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
+
+
+def claim_namespace(namespace: str) -> socket.socket:
+    """Two controllers in one namespace would drive one vehicle. Held until closed, or we die."""
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    claim = socket.socket(socket.AF_UNIX)
+    try:
+        claim.bind(f"\0neural_ctrl_{sha256(f'{domain}/{namespace}'.encode()).hexdigest()}")
+    except OSError:
+        claim.close()
+        raise InputError(
+            f"namespace '/{namespace}' is in use by another stack on this computer: "
+            "end that one, or give another namespace:="
+        ) from None
+    return claim
 
 
 def start_child(
     module: str, arguments: Sequence[str], output: int | None = None
 ) -> "subprocess.Popen[str]":
-    """In a session of its own, so that we choose the order of stopping; it ends if we are killed."""
+    """In its own session, so that we choose the order of stopping; it ends if we are killed."""
     prctl = ctypes.CDLL(None).prctl
     return subprocess.Popen(
         [sys.executable, "-m", module, *arguments],
@@ -72,7 +90,7 @@ class RunningStack:
         stop_children([p for p in self.processes.values() if p not in recorder])
         stop_children(recorder)
         for reader in self._readers.values():
-            reader.join()
+            reader.join(_LAST_WORDS)
         self._folder.cleanup()
 
     def is_running(self) -> bool:
@@ -82,7 +100,7 @@ class RunningStack:
             if status is None or name in self._ended:
                 continue
             self._ended.add(name)
-            self._readers[name].join()
+            self._readers[name].join(_LAST_WORDS)
             if status == 2:
                 raise InputError(self._errors.get(name, f"{name} refused its parameters"))
             if node.essential and status:
@@ -110,7 +128,9 @@ class RunningStack:
         ]
         process = start_child(f"neural_ctrl_ros.nodes.{name}", arguments, subprocess.PIPE)
         self.processes[name] = process
-        self._readers[name] = threading.Thread(target=self._relay, args=(name, process.stdout))
+        self._readers[name] = threading.Thread(
+            target=self._relay, args=(name, process.stdout), daemon=True
+        )
         self._readers[name].start()
 
     def _relay(self, name: str, output: IO[str]) -> None:

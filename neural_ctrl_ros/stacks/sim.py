@@ -19,6 +19,7 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 SUMMARY_FILE = "simulation.json"
 _DEFAULT_SCENARIOS = {"marine": "rov_helix", "multirotor": "quad_figure_eight"}
+_LEAST_LATENCY = 1.5  # s; a round may need a second of later samples, if odometry drops out
 
 
 class SimArguments(StackArguments):
@@ -52,6 +53,8 @@ def plan_sim(arguments: SimArguments, extra: dict[str, Any]) -> StackPlan:
         "trajectory": {"path": arguments.path or shape.model_dump_json(), "autostart": True},
     }
     stack = plan_around_controller("sim", arguments, extra, own)
+    if not arguments.realtime:
+        _check_lockstep(stack)
     fence = validated(Fence, under("fence.", dict(stack.resolved["controller"])), "fence")
     plan(shape, np.array(scenario.start), vehicle.limits, fence)  # refuse before anything starts
     simulator = {
@@ -69,3 +72,14 @@ def plan_sim(arguments: SimArguments, extra: dict[str, Any]) -> StackPlan:
         nodes=[NodePlan("simulator", simulator, essential=True), *stack.nodes],
         resolved=stack.resolved | {"scenario": scenario.model_dump(mode="json")},
     )
+
+
+def _check_lockstep(stack: StackPlan) -> None:
+    """Refuse what would leave the simulator and another node waiting for each other."""
+    latency = stack.resolved["learner"]["latency"]
+    if latency < _LEAST_LATENCY:
+        raise InputError(
+            f"learner.latency is {latency:g} s: lock-step needs {_LEAST_LATENCY:g} or more"
+        )
+    if any(node.parameters.get("require_engage") for node in stack.nodes):
+        raise InputError("lock-step cannot wait to be engaged: add realtime:=true")

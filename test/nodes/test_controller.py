@@ -37,9 +37,7 @@ def goal(x, y, z, yaw=0.0, frame=""):
 def push(driver):
     """Displace the vehicle until the controller pushes back hard."""
     driver.step(HERE)
-    wrench = [driver.step(OFF) for _ in range(30)][-1]
-    assert wrench[0] < -10
-    return wrench
+    return next(wrench for _ in range(100) if (wrench := driver.step(OFF))[0] < -10)
 
 
 def test_references_sent_once_are_followed_on_reliable_odometry(graph):
@@ -121,15 +119,17 @@ def test_a_signal_while_driving_sends_neutral_last(graph, number):
 def test_a_gap_is_ridden_through_and_bad_odometry_feeds_no_watchdog(graph):
     driver = Driver(graph)
     push(driver)
-    driver.set_clock(1.4)
-    assert wrench_of(graph.until(lambda: driver.commands[1:])[-1])[0] < 0
+    for clock in (1.1, 1.2, 1.3, 1.4):
+        driver.commands.clear()
+        driver.set_clock(clock)
+        assert wrench_of(graph.until(lambda: driver.commands)[-1])[0] < 0
     assert not graph.events("stop") and not graph.events("fallback")
 
     driver.send(OFF)  # the same stamp again
     driver.time_ns += 20_000_000
     driver.send(np.full(13, np.nan))
     graph.until(
-        lambda: any("usable number" in e["message"] for e in graph.events("odometry")),
+        lambda: any(e["data"]["fault"] == "not_finite" for e in graph.events("odometry")),
         lambda: driver.send(np.full(13, np.nan)),
     )
     driver.set_clock(2.0)

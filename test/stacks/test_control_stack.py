@@ -1,8 +1,14 @@
 """The `control` stack under a driver of the test's own, and the trajectory node's services."""
 
+import os
+import subprocess
+import sys
+from subprocess import PIPE
+
 import numpy as np
 import pytest
-from ros_graph import Driver, values_of
+from conftest import ROOT
+from ros_graph import Driver, neural_ctrl, values_of
 
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
@@ -58,3 +64,27 @@ def test_a_path_starts_pauses_resumes_and_aborts_only_on_request(graph):
     assert graph.set("path", "{shape: circle, radius: 5}", node="trajectory").successful
     refusal = request("start")
     assert not refusal.success and "fence" in refusal.message
+
+
+def test_an_unruly_law_spoils_neither_the_json_nor_the_end(ros_domain, tmp_path):
+    """It prints, names a trainer that is not there, and leaves a process that holds its output."""
+    (folder := tmp_path / "my 100% laws").mkdir()
+    law = (
+        (ROOT / "examples/python_law.py").read_text().replace("TriplePole)", "TriplePole, 'no:No')")
+    )
+    os.mkfifo(pipe := tmp_path / "pipe")
+    solver = f"np.zeros(4); import subprocess; subprocess.Popen(['cat', '{pipe}'])"
+    (folder / "law.py").write_text(f"print('loading')\n{law.replace('np.zeros(4)', solver)}")
+    command = [sys.executable, "-m", "neural_ctrl_ros", "up", "control", "--json"]
+    with subprocess.Popen(
+        [*command, f"controller:={folder}/law.py"], stdout=PIPE, stderr=PIPE, text=True
+    ) as stack:
+        try:
+            assert any("only the forward model is learned" in line for line in stack.stderr)
+            second = neural_ctrl("up", "control", f"out:={tmp_path}/second")
+            assert second.returncode == 2 and "in use by another stack" in second.stderr
+            assert not (tmp_path / "second").exists()
+        finally:
+            stack.terminate()
+        assert stack.communicate()[0].strip() == "{}" and stack.returncode == 0
+    pipe.write_text("")

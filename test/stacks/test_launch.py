@@ -50,6 +50,15 @@ def test_the_control_stack_starts_and_ends(ros2):
     assert result.returncode == 0 and "deactivated" in result.stdout + result.stderr
 
 
+def test_a_node_that_fails_gives_its_status(ros2, tmp_path):
+    law = (ROOT / "examples/python_law.py").read_text().replace("np.zeros(4)", "1 / 0")
+    (tmp_path / "law.py").write_text(law)
+    result = ros2(
+        "launch", "neural_ctrl_ros", "control.launch.py", f"controller:={tmp_path}/law.py"
+    )
+    assert result.returncode == 2 and "cannot be built" in result.stdout + result.stderr
+
+
 def test_an_unknown_argument_is_refused(ros2):
     result = ros2("launch", "neural_ctrl_ros", "sim.launch.py", "vehicel:=bluerov2")
     assert result.returncode == 2 and "did you mean 'vehicle'" in result.stderr
