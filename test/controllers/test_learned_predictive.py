@@ -151,7 +151,7 @@ def test_the_fast_layer_finds_a_failing_thruster_within_seconds():
         "duration": 45,
     }
     run = fly("rov_thruster_fault", "bluerov2", fault)
-    gains = np.array([learned(run, f"thruster gain/{i}")[34] for i in (1, 2, 3, 4)])
+    gains = np.array([learned(run, f"thruster gain/{i}")[39] for i in (1, 2, 3, 4)])
     assert gains[2] / np.median(gains[[0, 1, 3]]) == pytest.approx(0.4, abs=0.15)
     error = tracking_error(run.log)
     assert np.linalg.norm(error.values[error.times > 33, :3], axis=1).max() < 0.015

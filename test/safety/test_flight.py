@@ -12,7 +12,9 @@ ON_THE_GROUND = (0, 0, 0, 0)
 
 
 @PLANTS
-@pytest.mark.parametrize("controller", ["pid", "wavelet_backstepping", "neural_sliding_mode"])
+@pytest.mark.parametrize(
+    "controller", ["pid", "wavelet_backstepping", "neural_sliding_mode", "learned_predictive"]
+)
 def test_it_waits_takes_off_and_lands_twice(controller, plant):
     flight = Flying(controller, start=ON_THE_GROUND, plant=plant)
     flight.loop.go_to((1, 0, 0.23, 0))  # sideways is no climb
@@ -28,10 +30,11 @@ def test_it_waits_takes_off_and_lands_twice(controller, plant):
     assert flight.plant.ground.hardest_landing < 0.9
 
 
-def test_a_vehicle_wrongly_taken_to_be_on_the_ground_is_caught():
-    flight = Flying(parameters={"flight.ground": 3.0}, start=(0, 0, 3.1, 0))
+@pytest.mark.parametrize(("controller", "drop"), [("pid", 0.8), ("learned_predictive", 1.0)])
+def test_a_vehicle_wrongly_taken_to_be_on_the_ground_is_caught(controller, drop):
+    flight = Flying(controller, parameters={"flight.ground": 3.0}, start=(0, 0, 3.1, 0))
     height, _, _ = flight.run(8)
-    assert height.min() > 2.3
+    assert height.min() > 3.1 - drop
     assert height[-1] == pytest.approx(3.1, abs=0.1)
 
 

@@ -144,8 +144,8 @@ AERIAL = Kind(
     unproven_rung=4,
     highest_rung=9,
     timing="attitude_lag",
-    bandwidth_shares=(1.0, 1.0, 0.7, 1.0),
-    gentleness=4.0,  # a brisk tilt can saturate the rotors of a quick attitude loop
+    # A brisk tilt can saturate the rotors of a quick attitude loop, so the tilt is gentle.
+    feedback=(([0, 1], 1.0, 4.0), ([2], 0.7, 0.5)),
     closing_speed=0.7,
     correction=3.0,
     describe=_describe,

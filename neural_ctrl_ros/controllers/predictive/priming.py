@@ -31,8 +31,7 @@ class Kind:
     unproven_rung: int  # the highest while the lags are not measured
     highest_rung: int
     timing: str  # the lag that tells whether they are
-    bandwidth_shares: tuple[float, float, float, float]
-    gentleness: float  # how much more a low rung smooths its command
+    feedback: tuple[tuple[list[int], float, float], ...]  # channels, share of ω, gentleness
     closing_speed: float  # m/s at which an error is taken back, at most
     correction: float  # m/s² that feedback may ask for
     describe: Callable[[Any, ForwardModel], Array]  # fills the craft's memory; returns the lags
@@ -87,12 +86,9 @@ def take_model(memory: Any, kind: Kind, model: ForwardModel) -> None:
     core.actuators.lags = lags = kind.describe(memory.craft, model)
     core.actuators.delay = vector[DELAY]
     lags[lags[:, 2] == 0, 0] = core.actuators.lags[lags[:, 2] == 0, 0] = vector[LAG]
-    designs: dict[tuple[float, ...], Array] = {}
-    for channel, share in enumerate(kind.bandwidth_shares):
-        key = (share, *lags[channel])
-        if key not in designs:
-            designs[key] = optimal_gains(lags[channel], share * BANDWIDTHS, kind.gentleness)
-        core.ladder.gains[:, channel] = designs[key]
+    for channels, share, gentleness in kind.feedback:
+        gains = optimal_gains(lags[channels[0]], share * BANDWIDTHS, gentleness)
+        core.ladder.gains[:, channels] = gains[:, None]
     core.advised = True
 
 
