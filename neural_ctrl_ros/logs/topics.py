@@ -75,7 +75,8 @@ APPLIED_WRENCH = Topic(
     _WRENCH,
     "your driver",
     "What the actuators were really given, through the nominal vehicle file. The imaginary world "
-    "learns from it instead of the command, if anything publishes it.",
+    "learns from it instead of the command, if anything publishes it, unless the vehicle is "
+    "commanded by attitude.",
 )
 ENGAGED = Topic(
     "engaged",

@@ -89,7 +89,7 @@ class ImaginaryWorldNode(Node):
         if odometry := self._odometry.messages():
             learner.add_states(_stamps(odometry), np.array([state_of(m) for m in odometry]))
         applied, commanded = self._applied.messages(), self._commands.messages()
-        self._has_applied |= bool(applied)
+        self._has_applied |= bool(applied) and not self._vehicle.takes_attitude
         if commands := applied if self._has_applied else commanded if self._engaged else []:
             values = [command_of(message, self._vehicle.mass) for message in commands]
             learner.add_commands(_stamps(commands), np.array(values))

@@ -6,7 +6,9 @@ import pytest
 from scipy import stats
 
 from neural_ctrl_ros.signals.log import Series
+from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.run import simulate
+from neural_ctrl_ros.studies.benchmark.ablation import in_world
 from neural_ctrl_ros.studies.benchmark.other_drag import on_other_drag
 from neural_ctrl_ros.studies.benchmark.report import write_report
 from neural_ctrl_ros.studies.benchmark.rules import scenarios_for
@@ -109,3 +111,17 @@ def test_other_drag_slows_only_what_cannot_be_followed():
     assert eight.path.speed < usual["rov_figure_eight"].path.speed
     with pytest.raises(InputError, match="--other-drag"):
         on_other_drag({}, load_vehicle("x500"))
+
+
+@pytest.mark.parametrize(("name", "scenario"), [("bluerov2", "rov_helix"), ("x500", "quad_wind")])
+def test_the_true_model_helps_from_the_start(name, scenario):
+    vehicle = load_vehicle(name)
+    brief, runs = load_scenario(scenario, vehicle, {"duration": 12}), {}
+    for world in ("true", "off"):
+        chosen, options = in_world(world, brief, vehicle, 3)
+        runs[world] = simulate(chosen, vehicle, seed=3, **options)
+    assert runs["off"].model is None
+    assert runs["true"].model.values["delay"] == pytest.approx(runs["true"].plant["delay_s"], 0.1)
+    assert runs["true"].metrics["rms_position_m"] < runs["off"].metrics["rms_position_m"]
+    with pytest.raises(InputError, match="world"):
+        entries_for(vehicle, ["pid:world=perfect"])
