@@ -1,20 +1,17 @@
-# neural-ctrl tune --vehicle bluerov2_heavy --controller backstepping_adp --budget 20 --seed 0 --out backstepping_adp.yaml
-# Validated in simulation, on seeds 80 to 81.
-# Start: 63.9 mm, 1.64 deg; in the worst scenario 1.08% jitter, and 1.07 times the error with 40 ms more delay
-# Tuned: 29.1 mm, 1.70 deg; in the worst scenario 1.29% jitter, and 1.09 times the error with 40 ms more delay
+# Milder than what neural-ctrl tune finds, which fails the tests of a snag or of other drag.
 format: 1
 controller: backstepping_adp
 gains:
-  preview: 0.1612
-  position.q_rate: 0.8618
-  position.q_error: 71.09
-  position.bandwidth: 7.085
-  position.smoothing: 0.3115
-  position.k1: 5.714
-  heading.q_rate: 15.16
-  heading.q_error: 1.251
-  heading.bandwidth: 18.39
-  heading.smoothing: 1.704
+  preview: 0.18
+  position.q_rate: 1.33
+  position.q_error: 45.6
+  position.bandwidth: 5.24
+  position.smoothing: 0.597
+  position.k1: 3.49
+  heading.q_rate: 13.1
+  heading.q_error: 4.05
+  heading.bandwidth: 11.2
+  heading.smoothing: 1.8
   heading.max_trim: 25.0
-  heading.k1: 0.9834
-  discount: 0.5873
+  heading.k1: 1.26
+  discount: 0.403
