@@ -211,3 +211,10 @@ def test_a_multirotor_that_takes_a_wrench_is_flown_too():
         error_of(simulate(scenario, vehicle, law, 1000)) for law in ("learned_predictive", "indi")
     )
     assert 2 * ours < theirs
+
+
+def test_thrusters_far_quicker_than_the_files_do_not_upset_the_start():
+    instant = {"plant.delay": 0.02, "plant.lag": 0.001, "plant.thruster_gain": 1, "duration": 5}
+    scenario = load_scenario("rov_figure_eight", changes=instant | {"plant.dead_band_error": 0})
+    for seed in range(20):
+        assert simulate(scenario, "bluerov2", seed=seed, imagine=False).metrics["fallbacks"] == 0

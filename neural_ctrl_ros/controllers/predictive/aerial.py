@@ -143,6 +143,7 @@ AERIAL = Kind(
     cautious_rung=4,
     unproven_rung=4,
     highest_rung=9,
+    settling_time=0.0,
     timing="attitude_lag",
     # A brisk tilt can saturate the rotors of a quick attitude loop, so the tilt is gentle.
     feedback=(([0, 1], 1.0, 4.0), ([2], 0.7, 0.5)),

@@ -84,6 +84,7 @@ def predict(f: Estimator, reference_acceleration: Array, dt: float) -> None:
     """Move on by `dt`, with the acceleration and slopes of `linearise`."""
     P, x, spans, kept = f.P, f.x, f.four, 1 - blend(_BIAS_LEAK, dt)
     set_span(f.transition, f.spectrum, dt)
+    f.age += dt
     for axis in range(4):
         damping = max(-f.slopes[axis, RATE + axis], 1e-6)
         spans[axis] = blend(damping, dt) / damping if axis < f.axes else 0.0

@@ -98,6 +98,7 @@ MARINE = Kind(
     cautious_rung=4,
     unproven_rung=7,  # the fast layer learns this timing too
     highest_rung=10,
+    settling_time=3.0,
     timing="lag",
     feedback=(([0, 1, 2], 1.0, 0.0), ([3], 0.6, 0.0)),
     closing_speed=0.3,

@@ -30,6 +30,7 @@ class Kind:
     cautious_rung: int
     unproven_rung: int  # the highest while the lags are not measured
     highest_rung: int
+    settling_time: float  # s in which the fast layer may only shorten delay and lag
     timing: str  # the lag that tells whether they are
     feedback: tuple[tuple[list[int], float, float], ...]  # channels, share of ω, gentleness
     closing_speed: float  # m/s at which an error is taken back, at most
@@ -41,6 +42,7 @@ def prime(memory: Any, kind: Kind, nominal: ForwardModel) -> None:
     """Start from the vehicle file alone."""
     core, fast = memory.core, memory.core.estimator.fast
     core.estimator.axes, core.estimator.spectrum.vertical = kind.axes, kind.vertical_flow
+    core.estimator.settling_time = kind.settling_time
     for k, (place, p) in enumerate(_fast_parameters(kind, nominal)):
         scale = nominal.deviations[p.name]
         fast.place[k], fast.scale[k] = place, scale

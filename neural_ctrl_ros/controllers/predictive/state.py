@@ -12,6 +12,7 @@ from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Array6, Record
 from neural_ctrl_ros.maths.rotations import rotate
 from neural_ctrl_ros.maths.vectors import fill, load, store
+from neural_ctrl_ros.models.physics import LAG
 from neural_ctrl_ros.vehicles.motion import YAW, Motion
 
 RATE, BIAS, PULL, FLOW, FAST = 4, 8, 12, 15, 24  # where each part starts
@@ -45,6 +46,8 @@ class Estimator(Record):
 
     noise: Eight  # variance of each measurement
     innovation: Eight
+    age: float  # s since the restart
+    settling_time: float
     samples: int
     lagging: Array4  # low-passed innovation of velocity, in deviations
     surprise: Array4  # how far that is past what noise explains
@@ -76,16 +79,22 @@ def restart(f: Estimator, error: Array, error_rate: Array) -> None:
     fill(f.noise, 0.02**2)
     fill(f.innovation, 0.0)
     fill(f.surprise, 0.0)
-    f.samples = 0
+    f.samples, f.age = 0, 0.0
     write_values(f)
 
 
 @kernel
 def write_values(f: Estimator) -> None:
-    """Keep the fast parameters within their bounds, and put them among the model's values."""
+    """Keep the fast parameters within their bounds, and put them among the model's values.
+
+    While the filter settles, delay and lag can only shorten: on a vehicle that is much quicker
+    than its file they may start off the wrong way, and the shaking then misleads them further.
+    """
     fast = f.fast
     for k in range(f.count - FAST):
-        f.x[FAST + k] = min(max(f.x[FAST + k], fast.lowest[k]), fast.highest[k])
+        held = f.age < f.settling_time and fast.place[k] <= LAG
+        highest = fast.prior[k] if held else fast.highest[k]
+        f.x[FAST + k] = min(max(f.x[FAST + k], fast.lowest[k]), highest)
         f.values[int(fast.place[k])] = f.x[FAST + k] * fast.scale[k]
 
 
