@@ -2,16 +2,16 @@
 format: 1
 controller: backstepping_adp
 gains:
-  preview: 0.18
-  position.q_rate: 1.33
-  position.q_error: 45.6
-  position.bandwidth: 5.24
-  position.smoothing: 0.597
-  position.k1: 3.49
-  heading.q_rate: 13.1
-  heading.q_error: 4.05
-  heading.bandwidth: 11.2
-  heading.smoothing: 1.8
+  preview: 0.197
+  position.q_rate: 1.94
+  position.q_error: 31.2
+  position.bandwidth: 4.05
+  position.smoothing: 1.04
+  position.k1: 2.29
+  heading.q_rate: 11.6
+  heading.q_error: 11.1
+  heading.bandwidth: 7.37
+  heading.smoothing: 1.89
   heading.max_trim: 25.0
-  heading.k1: 1.26
-  discount: 0.403
+  heading.k1: 1.56
+  discount: 0.292
