@@ -50,6 +50,10 @@ def _drawn(plot: Plot) -> figures.Figure:
     figure = figures.time_plot([figures.Panel(plot.title, lines)], span, panel_height=220)
     layout = figure["layout"]
     del layout["meta"]  # these plots share no time axis
+    if len(lines) > 3:  # the legend wraps
+        room = 10 * len(lines)
+        layout["margin"]["t"] += room
+        layout["height"] += room
     layout["xaxis"]["title"]["text"] = figures.as_text(plot.x_label)
     layout["yaxis"]["title"] = {"text": figures.as_text(plot.y_label)}
     if plot.equal_axes:
