@@ -89,7 +89,10 @@ def reproduce() -> Reproduction:
             ("RMS change of BU in a step (rad/s², m/s²)", roughness(slid)),
         )
     ]
-    for name, missed in ((PAPER, proposed.learned - proposed.drift), ("Â = 0", proposed.drift)):
+    for name, missed in (
+        (PAPER, proposed.approximation - proposed.drift),
+        ("Â = 0", proposed.drift),
+    ):
         metric = "RMS of Â − A after 5 s (rad/s², m/s²)"
         figures.append(Figure(PAPER, _BOTH, metric, name, None, _rms(missed[_SCORED])))
     plots = [
@@ -99,7 +102,9 @@ def reproduce() -> Reproduction:
     ]
     plots += [
         _plot(
-            f"{_BOTH}: the network", "rad/s², m/s²", {"A": proposed.drift, "Â": proposed.learned}
+            f"{_BOTH}: the network",
+            "rad/s², m/s²",
+            {"A": proposed.drift, "Â": proposed.approximation},
         ),
         _plot(f"{_BOTH}: adaptive gains", "gain", {"K₁": proposed.k1, "K₂": proposed.k2}),
     ]

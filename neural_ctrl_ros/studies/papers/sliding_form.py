@@ -77,7 +77,7 @@ class Slid(NamedTuple):
     error: Array
     control: Array  # BU
     drift: Array
-    learned: Array
+    approximation: Array  # not `learned`: compiled code would find the laws' method
     k1: Array
     k2: Array
 
@@ -131,7 +131,7 @@ def _run(setup: SlidingSetup, slid: Slid) -> None:
             model = setup.drift[i] if setup.law == PLAIN else setup.learned[i]
             u = _feedback(setup, i, e, rate) - 0.5 * math.sin(time) - model
             slid.error[k, i], slid.control[k, i] = e, u
-            slid.drift[k, i], slid.learned[k, i] = setup.drift[i], setup.learned[i]
+            slid.drift[k, i], slid.approximation[k, i] = setup.drift[i], setup.learned[i]
             slid.k1[k, i] = gains.reaching.k1 + channels.gains[i, 0]
             slid.k2[k, i] = gains.reaching.k2 + channels.gains[i, 1]
 
