@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,17 @@ def graph(ros_domain):
     graph = Graph()
     yield graph
     graph.close()
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    """`neural-ctrl` in this process. Returns its exit status, output and errors."""
+    from neural_ctrl_ros.cli.main import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["neural-ctrl", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, *capfd.readouterr()
+
+    return run

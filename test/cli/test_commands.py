@@ -1,24 +1,11 @@
 import json
-import sys
 
 import pytest
 from conftest import ROOT
 from ros_graph import neural_ctrl
 
-from neural_ctrl_ros.cli.main import main
 from neural_ctrl_ros.cli.reference import reference
 from neural_ctrl_ros.support.files import shipped
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["neural-ctrl", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_list_names_what_is_installed(run):

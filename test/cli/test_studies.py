@@ -9,7 +9,6 @@ import pytest
 import yaml
 from distributed import LocalCluster
 
-from neural_ctrl_ros.cli.main import main
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.studies.tuning.search import Search
 from neural_ctrl_ros.support.files import shipped
@@ -31,17 +30,6 @@ CONTROLLER = Controller("pd", "", ("marine",), Fixed, Pd)
 """
 TUNE = ("tune", "--vehicle", "bluerov2", "--controller", "pid", "--budget", 3)
 BENCH = ("bench", "--vehicle", "bluerov2", "--seeds", "1000:1002", "--json")
-
-
-@pytest.fixture
-def run(monkeypatch, capfd):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["neural-ctrl", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capfd.readouterr()
-
-    return run
 
 
 @pytest.fixture
