@@ -12,10 +12,10 @@ demo: $(READY)
 	$(BIN)/neural-ctrl up sim vehicle:=bluerov2 scenario:=rov_helix out:=runs/demo-$$(date +%Y%m%d-%H%M%S)
 
 test: $(READY)-tools
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow and not gazebo"
 
 test-slow: $(READY)-tools
-	$(PYTEST) -m slow
+	$(PYTEST) -m "slow and not gazebo"
 
 lint: $(READY)-tools
 	$(BIN)/ruff check .

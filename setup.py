@@ -5,7 +5,11 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGE = "neural_ctrl_ros"
-NODES = ("controller", "imaginary_world", "trajectory", "simulator", "recorder")
+NODES = [
+    path.stem
+    for path in sorted(Path(PACKAGE, "nodes").glob("*.py"))
+    if "run_node(" in path.read_text(encoding="utf-8") and path.stem not in ("runner", "bare")
+]
 STUDIES = ["cma>=4.0", "dask[distributed]>=2024.1", "joblib>=1.5"]  # for `tune` and `bench`
 
 setup(
@@ -15,7 +19,9 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={PACKAGE: ["py.typed", "config/*/*.*", "config/*/*/*.*", "reports/templates/*"]},
+    package_data={
+        PACKAGE: ["py.typed", "config/*/*.*", "config/*/*/*.*", "*/templates/*", "*/*/templates/*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
@@ -35,6 +41,9 @@ setup(
         "plotly>=6",
         "psutil>=5.9",
         "pydantic>=2.7",
+        "pymavlink>=2.4.41",
+        "pyserial>=3.5",
+        "pyulog>=1.1",
         "pyyaml>=5.4",
         "rich>=13",
         "rosbags>=0.10",

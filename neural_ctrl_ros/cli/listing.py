@@ -6,7 +6,7 @@ from typing import Any
 
 from neural_ctrl_ros.cli.output import print_json, print_table
 from neural_ctrl_ros.controllers.registry import controller_names, load_controller
-from neural_ctrl_ros.stacks.catalogue import STACKS
+from neural_ctrl_ros.stacks.catalogue import STACK_NAMES, load_stack
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import CONFIG, read_yaml, shipped
 
@@ -15,7 +15,7 @@ def show_installed(as_json: bool) -> None:
     installed = {
         "controllers": [_controller(name) for name in controller_names()],
         **{folder: _files(folder) for folder in ("vehicles", "scenarios", "paths")},
-        "stacks": [{"name": name, "description": stack.summary} for name, stack in STACKS.items()],
+        "stacks": [{"name": name, "description": load_stack(name).summary} for name in STACK_NAMES],
     }
     if as_json:
         print_json(installed)

@@ -8,8 +8,7 @@ from typing import Any
 from neural_ctrl_ros.controllers.registry import SHIPPED, load_controller
 from neural_ctrl_ros.logs.topics import TOPICS
 from neural_ctrl_ros.loop.settings import LoopSettings
-from neural_ctrl_ros.stacks import node_settings
-from neural_ctrl_ros.stacks.catalogue import STACKS
+from neural_ctrl_ros.stacks.catalogue import STACK_NAMES, load_stack
 from neural_ctrl_ros.support.settings import Declaration, Settings, declarations
 
 _HEAD = """# Reference
@@ -35,13 +34,6 @@ _SERVICES = (
     ("trajectory/resume", "Speed up again along the rest of it."),
     ("trajectory/abort", "Drop the path; the vehicle brakes and holds."),
 )
-_NODES: dict[str, type[Settings]] = {
-    "controller": node_settings.ControllerNodeSettings,
-    "imaginary_world": node_settings.ImaginaryWorldSettings,
-    "trajectory": node_settings.TrajectoryNodeSettings,
-    "simulator": node_settings.SimulatorSettings,
-    "recorder": node_settings.RecorderSettings,
-}
 
 
 def reference() -> str:
@@ -54,11 +46,13 @@ def reference() -> str:
         _table(("service", "does"), ((f"`{name}`", does) for name, does in _SERVICES)),
         _STACK_ARGUMENTS,
     ]
-    for name, stack in STACKS.items():
+    stacks = {name: load_stack(name) for name in STACK_NAMES}
+    for name, stack in stacks.items():
         parts += [f"### `{name}`\n", _parameters(stack.arguments())]
     parts.append("## Node parameters\n")
-    for name, settings in _NODES.items():
-        parts += [f"### `{name}`\n", _parameters(settings())]
+    for stack in stacks.values():
+        for name, settings in stack.nodes.items():
+            parts += [f"### `{name}`\n", _parameters(settings())]
     parts += [
         _LOOP,
         _parameters(LoopSettings()),

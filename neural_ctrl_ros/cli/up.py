@@ -13,20 +13,19 @@ from neural_ctrl_ros.cli.output import (
     print_table,
     progress_bar,
 )
-from neural_ctrl_ros.stacks.catalogue import STACKS, plan_stack
+from neural_ctrl_ros.stacks.catalogue import load_stack, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
 from neural_ctrl_ros.stacks.processes import RunningStack, claim_namespace
 from neural_ctrl_ros.stacks.stack import StackPlan
 from neural_ctrl_ros.stacks.texts import split_assignments
-from neural_ctrl_ros.support.errors import RunError, unknown
+from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.settings import declarations
 
 
 def show_arguments(stack: str) -> None:
-    if stack not in STACKS:
-        raise unknown("stack", stack, STACKS)
     rows = [
-        (item.name, item.value, item.meaning) for item in declarations(STACKS[stack].arguments())
+        (item.name, item.value, item.meaning)
+        for item in declarations(load_stack(stack).arguments())
     ]
     print_table("", ("argument", "default", "meaning"), rows)
     print(

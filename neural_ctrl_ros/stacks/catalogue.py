@@ -1,38 +1,27 @@
 """The stacks by name, and their arguments as `ros2 launch` and `neural-ctrl up` give them."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from importlib import import_module
+from pkgutil import iter_modules
 
-from neural_ctrl_ros.stacks.control import plan_control
-from neural_ctrl_ros.stacks.sim import SimArguments, plan_sim
-from neural_ctrl_ros.stacks.stack import StackArguments, StackPlan
+from neural_ctrl_ros.stacks import shipped
+from neural_ctrl_ros.stacks.stack import Stack, StackPlan
 from neural_ctrl_ros.stacks.texts import values_from
 from neural_ctrl_ros.support.errors import InputError, unknown
 from neural_ctrl_ros.support.settings import validated
 
-
-class Stack(NamedTuple):
-    summary: str
-    arguments: type[StackArguments]
-    plan: Callable[[Any, dict[str, Any]], StackPlan]
+STACK_NAMES = tuple(module.name for module in iter_modules(shipped.__path__))
 
 
-STACKS = {
-    "control": Stack(
-        "controller, imaginary world and trajectory node, for your own driver or simulator",
-        StackArguments,
-        plan_control,
-    ),
-    "sim": Stack("the same on the built-in simulator, flying a scenario", SimArguments, plan_sim),
-}
+def load_stack(name: str) -> Stack:
+    if name not in STACK_NAMES:
+        raise unknown("stack", name, STACK_NAMES)
+    return import_module(f"{shipped.__name__}.{name}").STACK
 
 
 def plan_stack(name: str, texts: dict[str, str]) -> StackPlan:
     """Check everything that can be checked before a node starts. Nothing is written."""
-    if name not in STACKS:
-        raise unknown("stack", name, STACKS)
-    stack = STACKS[name]
+    stack = load_stack(name)
     fields = stack.arguments.model_fields
     arguments = validated(stack.arguments, {k: v for k, v in texts.items() if k in fields}, name)
     extra = values_from({k: v for k, v in texts.items() if k not in fields})

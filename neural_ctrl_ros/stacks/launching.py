@@ -7,7 +7,7 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutd
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from neural_ctrl_ros.stacks.catalogue import STACKS, plan_stack
+from neural_ctrl_ros.stacks.catalogue import load_stack, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
 from neural_ctrl_ros.stacks.processes import NODE_ENVIRONMENT, claim_namespace
 from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
@@ -21,7 +21,7 @@ _THEIRS = ("launch-prefix", "launch-prefix-filter", "ros_namespace", "ros_remaps
 def launch_description(stack: str) -> Any:
     arguments = [
         DeclareLaunchArgument(item.name, default_value=str(item.value), description=item.meaning)
-        for item in declarations(STACKS[stack].arguments())
+        for item in declarations(load_stack(stack).arguments())
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=_nodes, args=[stack])])
 

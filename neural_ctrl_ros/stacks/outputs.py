@@ -8,8 +8,7 @@ from typing import Any
 from neural_ctrl_ros.logs.bag_reader import read_bag
 from neural_ctrl_ros.logs.run_folder import create_run_folder, describe_run
 from neural_ctrl_ros.reports.results import write_results
-from neural_ctrl_ros.stacks.sim import SUMMARY_FILE
-from neural_ctrl_ros.stacks.stack import StackPlan
+from neural_ctrl_ros.stacks.stack import SUMMARY_FILE, StackPlan
 from neural_ctrl_ros.support.errors import InputError, RunError
 
 

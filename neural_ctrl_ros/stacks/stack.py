@@ -1,15 +1,17 @@
 """A stack: its arguments, and the nodes that they give."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import field_validator
 
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER
 from neural_ctrl_ros.support.settings import Settings, parameter
 
+SUMMARY_FILE = "simulation.json"  # a node may leave it in the run's folder, to join the metrics
 Authority = Literal["shadow", "limited", "full"]
 AUTHORITY = "who drives: the baseline (shadow), the law within a cap (limited), or the law (full)"
 
@@ -51,3 +53,10 @@ class StackPlan:
     out: Path | None
     starting_model: Path | None = None
     resolved: dict[str, Any] = field(default_factory=dict)  # kept with the run
+
+
+class Stack(NamedTuple):
+    summary: str
+    arguments: type[StackArguments]
+    plan: Callable[[Any, dict[str, Any]], StackPlan]
+    nodes: Mapping[str, type[Settings]] = {}  # those that it adds, for the reference page

@@ -7,9 +7,17 @@ from typing import Any
 import numpy as np
 
 from neural_ctrl_ros.simulation.catalogue import load_scenario
-from neural_ctrl_ros.stacks.control import plan_around_controller
-from neural_ctrl_ros.stacks.node_settings import SEED_RANGE
-from neural_ctrl_ros.stacks.stack import AUTHORITY, Authority, NodePlan, StackArguments, StackPlan
+from neural_ctrl_ros.stacks.common import plan_around_controller
+from neural_ctrl_ros.stacks.node_settings import SEED_RANGE, SimulatorSettings
+from neural_ctrl_ros.stacks.stack import (
+    AUTHORITY,
+    SUMMARY_FILE,
+    Authority,
+    NodePlan,
+    Stack,
+    StackArguments,
+    StackPlan,
+)
 from neural_ctrl_ros.stacks.texts import path_from_text, under
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import parameter, validated
@@ -17,7 +25,6 @@ from neural_ctrl_ros.trajectories.fence import Fence
 from neural_ctrl_ros.trajectories.paths import plan
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
-SUMMARY_FILE = "simulation.json"
 _DEFAULT_SCENARIOS = {"marine": "rov_helix", "multirotor": "quad_figure_eight"}
 _LEAST_LATENCY = 1.5  # s; a round may need a second of later samples, if odometry drops out
 
@@ -83,3 +90,11 @@ def _check_lockstep(stack: StackPlan) -> None:
         )
     if any(node.parameters.get("require_engage") for node in stack.nodes):
         raise InputError("lock-step cannot wait to be engaged: add realtime:=true")
+
+
+STACK = Stack(
+    "the control stack on the built-in simulator, flying a scenario",
+    SimArguments,
+    plan_sim,
+    {"simulator": SimulatorSettings},
+)

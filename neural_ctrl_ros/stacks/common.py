@@ -1,4 +1,4 @@
-"""The `control` stack: controller, imaginary world and trajectory node, for your own driver."""
+"""The nodes that every stack has: controller, imaginary world, trajectory node and recorder."""
 
 from pathlib import Path
 from typing import Any
@@ -16,16 +16,10 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 _NODE_FLAGS = ("require_engage", "goal_keeps_height")
 
 
-def plan_control(arguments: StackArguments, extra: dict[str, Any]) -> StackPlan:
-    return plan_around_controller(
-        "control", arguments, extra, {"controller": {"duration": arguments.duration}}
-    )
-
-
 def plan_around_controller(
     name: str, arguments: StackArguments, extra: dict[str, Any], own: dict[str, dict[str, Any]]
 ) -> StackPlan:
-    """The nodes that every stack has. `own` holds this stack's parameters for each, by name."""
+    """`own` holds this stack's parameters for each, by name."""
     vehicle, extra = load_vehicle(arguments.vehicle), dict(extra)
     learner_changes = under("learner.", extra)
     flags = {key: extra.pop(key) for key in _NODE_FLAGS if key in extra}

@@ -1,0 +1,1 @@
+"""Autopilots and outside simulators: their protocols, without ROS."""

@@ -1,0 +1,1 @@
+"""One module for each stack, named as the stack is. Each defines `STACK`."""
