@@ -39,6 +39,7 @@ _SIGNALS: dict[Topic, Callable[[Any], tuple[float, ...]]] = {
     topics.GROUND_TRUTH: state_of,
     topics.REFERENCE: lambda message: pose_of(message.pose.position, message.pose.orientation),
     topics.CMD_WRENCH: _command_of,
+    topics.APPLIED_WRENCH: _command_of,
     topics.SHADOW_WRENCH: _command_of,
     topics.CMD_ATTITUDE_THRUST: _command_of,
     topics.SHADOW_ATTITUDE_THRUST: _command_of,
@@ -95,6 +96,7 @@ def read_bag(
         events,
         learned=bag.notes(topics.LAW_STATE),
         rounds=bag.notes(topics.MODEL),
+        applied=(not vehicle.takes_attitude and bag.series(topics.APPLIED_WRENCH)) or commands,
     )
 
 
