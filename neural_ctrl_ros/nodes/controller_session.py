@@ -2,16 +2,15 @@
 
 import math
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from std_msgs.msg import Float64
 
+from neural_ctrl_ros.learning.handover import checksum_of, update_in
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.messages import seconds_of, state_of
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.nodes.controller_outputs import Outputs
 from neural_ctrl_ros.nodes.controller_references import References
 from neural_ctrl_ros.nodes.conversions import stamp_message
@@ -46,6 +45,7 @@ class Session:
         self._step_times: list[float] = []
         self._warning, self._warned_at = "", -np.inf
         self._model: dict[str, Any] = {}
+        self._offered: list[int] = []  # the checksums of what waits to be handed to the law
         self._complain_at = math.inf if settings.lockstep else time.monotonic() + _PATIENCE
         loop.reset()
         loop.engage(not settings.require_engage)
@@ -91,6 +91,8 @@ class Session:
         for event in self._loop.events:
             if event.kind in ("odometry", "refused", "ignored", "stop"):
                 self._warning, self._warned_at = event.message, time.monotonic()
+            elif event.kind == "model":
+                event.data["crc32"], self._offered = self._offered, []
         self._outputs.events(self._loop)
 
     def health(self) -> Health:
@@ -156,7 +158,8 @@ class Session:
             passed = time.monotonic() - steady_time  # also if /clock went back
         now = stamp + passed
         if steady_time and now > self._loop.time + 1e-3:
-            self._answer(stamp_message(now), self._loop.wait(now))
+            due = stamp_message(now)  # the step takes the very time that a bag will hold
+            self._answer(due, self._loop.wait(seconds_of(due)))
 
     def _answer(self, stamp: Any, stepped: bool) -> None:
         if stepped or self._settings.lockstep:
@@ -169,15 +172,15 @@ class Session:
 
     def _on_model(self, message: Any) -> None:
         try:
-            update = Update.from_bytes(message.data.tobytes(), self._loop.vehicle)
+            update = update_in(message, self._loop.vehicle, self._loop.controller.name)
         except InputError as error:
             self._loop.record("refused", f"model: {error}", topic="model")
             self.publish_events()
             self._release_simulator(math.inf)
             return
-        if any(entry.label != self._loop.controller.name for entry in message.layout.dim):
-            update = replace(update, weights={})  # left from the law that ran before
         self._loop.offer(update)
+        if update.promoted:
+            self._offered.append(checksum_of(message))
         summary = update.summary()
         self._model = {
             key: summary[key] for key in ("nominal_error", "model_error") if summary[key]
