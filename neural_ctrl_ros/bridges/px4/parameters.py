@@ -1,0 +1,47 @@
+"""The parameters of a simulated PX4 that is set up as the guide says."""
+
+from typing import Literal
+
+from neural_ctrl_ros.bridges.px4.plant import Plant
+
+Positioning = Literal["motion_capture", "gps"]
+Parameters = dict[str, float]  # an int stands for one of PX4's integer parameters
+
+_FAILSAFES: Parameters = {
+    "COM_OF_LOSS_T": 0.3,
+    "COM_OBL_RC_ACT": 5,
+    "COM_RC_OVERRIDE": 3,
+    "COM_RC_IN_MODE": 1,
+    "COM_RCL_EXCEPT": 6,
+}
+_POSITIONING: dict[Positioning, Parameters] = {
+    "motion_capture": {
+        "EKF2_EV_CTRL": 11,
+        "EKF2_HGT_REF": 3,
+        "EKF2_GPS_CTRL": 0,
+        "EKF2_MAG_TYPE": 5,
+        "EKF2_EV_NOISE_MD": 1,
+        "EKF2_EVP_NOISE": 0.01,
+        "EKF2_EV_DELAY": 0.0,
+        "SYS_HAS_MAG": 0,
+        "SYS_HAS_GPS": 0,
+    },
+    "gps": {"EKF2_EV_CTRL": 0, "EKF2_HGT_REF": 1},
+}
+
+
+def set_up(plant: Plant, positioning: Positioning) -> Parameters:
+    """The hover thrust is rounded, as a pilot would read it off a log."""
+    hover = round(plant.hover_signal * 20) / 20
+    return _FAILSAFES | _POSITIONING[positioning] | {"MPC_THR_HOVER": hover}
+
+
+def airframe(plant: Plant) -> Parameters:
+    """The rotors' places and outputs, for PX4's control allocation."""
+    rotors, reaction = plant.vehicle.rotors, plant.vehicle.rotor_torque
+    found: Parameters = {"CA_ROTOR_COUNT": len(rotors)}
+    for i, rotor in enumerate(rotors):
+        found[f"CA_ROTOR{i}_PX"], found[f"CA_ROTOR{i}_PY"] = rotor.position[0], -rotor.position[1]
+        found[f"CA_ROTOR{i}_KM"] = reaction if rotor.spin == "ccw" else -reaction
+        found[f"PWM_MAIN_FUNC{i + 1}"] = 101 + i
+    return found
