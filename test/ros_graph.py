@@ -27,7 +27,7 @@ from std_srvs.srv import Trigger
 
 from neural_ctrl_ros.logs.messages import command_of
 from neural_ctrl_ros.nodes.conversions import set_state, time_message
-from neural_ctrl_ros.stacks.processes import start_child, stop_children
+from neural_ctrl_ros.support.processes import start_child, stop_children
 
 PATIENCE = 400  # s; long enough to compile everything on a busy machine
 LATCHED = QoSProfile(depth=500, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -21,6 +21,8 @@ from neural_ctrl_ros.stacks.texts import split_assignments
 from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.settings import declarations
 
+_TIMED = ("simulator", "gazebo_bridge", "stonefish_bridge", "player")  # they say how far they are
+
 
 def show_arguments(stack: str) -> None:
     rows = [
@@ -60,8 +62,8 @@ def _watch(plan: StackPlan, running: RunningStack, stop: threading.Event) -> Non
 
     with ExitStack() as context:
         watch = None
-        if "simulator" in running.processes:
-            watch = context.enter_context(closing(ProgressWatch(plan.namespace)))
+        if name := next((name for name in _TIMED if name in running.processes), ""):
+            watch = context.enter_context(closing(ProgressWatch(plan.namespace, name)))
             bar = context.enter_context(progress_bar(lasting=True))
             task = bar.add_task("starting; the first time, compiling takes a minute", total=None)
         while running.is_running() and not stop.wait(0.05):

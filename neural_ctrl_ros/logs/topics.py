@@ -18,7 +18,7 @@ _POSE, _TEXT = "geometry_msgs/msg/PoseStamped", "std_msgs/msg/String"
 ODOM = Topic(
     "odom",
     _ODOMETRY,
-    "your estimator, or simulator",
+    "a bridge, or your estimator",
     "The state, with the twist in the child frame. Each message triggers one control step.",
 )
 TRAJECTORY = Topic(
@@ -73,15 +73,43 @@ REFERENCE = Topic("reference", _POSE, "controller", "The pose asked for at each 
 APPLIED_WRENCH = Topic(
     "applied_wrench",
     _WRENCH,
-    "your driver",
+    "a bridge, or your driver",
     "What the actuators were really given, through the nominal vehicle file. The imaginary world "
     "learns from it instead of the command, if anything publishes it, unless the vehicle is "
     "commanded by attitude.",
 )
+APPLIED_ATTITUDE_THRUST = Topic(
+    "applied_attitude_thrust",
+    CMD_ATTITUDE_THRUST.type,
+    "a bridge, or your driver",
+    "Likewise, for a vehicle that is commanded by attitude: what its autopilot was asked for.",
+)
+APPLIED_THRUSTERS = Topic(
+    "applied_thrusters",
+    CMD_THRUSTERS.type,
+    "a bridge",
+    "`applied_wrench` as newtons for each thruster.",
+    recorded=False,
+)
+BATTERY = Topic(
+    "battery", "sensor_msgs/msg/BatteryState", "a bridge", "As the vehicle measures it."
+)
+MOCAP_POSE = Topic(
+    "mocap_pose",
+    _POSE,
+    "your motion capture",
+    "Screened and passed to the vehicle by a bridge whose `external` is `pose`.",
+)
+EXTERNAL_ODOM = Topic(
+    "external_odom",
+    _ODOMETRY,
+    "your DVL or visual odometry",
+    "Passed to the vehicle by a bridge whose `external` is `odometry`.",
+)
 ENGAGED = Topic(
     "engaged",
     "std_msgs/msg/Bool",
-    "your driver",
+    "a bridge, or your driver",
     "Whether commands reach the vehicle. Heeded if `require_engage` is set.",
     latched=True,
 )

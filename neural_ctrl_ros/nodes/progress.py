@@ -9,18 +9,18 @@ from neural_ctrl_ros.nodes.wiring import SENSOR_BACKLOG, Inbox
 
 
 class ProgressWatch:
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, name: str) -> None:
         start_ros([])
         self._node = Node("progress", namespace=namespace, start_parameter_services=False)
-        self._simulator = self._node.resolve_topic_name("simulator")
+        self._simulator = self._node.resolve_topic_name(name)
         self._diagnostics = Inbox(self._node, topics.DIAGNOSTICS, SENSOR_BACKLOG)
 
     def news(self) -> tuple[str, float, float] | None:
         """What the simulator is doing, its time and its duration, if it has said so again."""
         statuses = [status for array in self._diagnostics.messages() for status in array.status]
         for status in reversed(statuses):
-            if status.name == self._simulator:
-                values = {item.key: item.value for item in status.values}
+            values = {item.key: item.value for item in status.values}
+            if status.name == self._simulator and "duration_s" in values:
                 return status.message, float(values["time_s"]), float(values["duration_s"])
         return None
 

@@ -26,6 +26,7 @@ from neural_ctrl_ros.nodes.wiring import (
     subscribe,
 )
 from neural_ctrl_ros.simulation.catalogue import load_scenario
+from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
 from neural_ctrl_ros.stacks.node_settings import SimulatorSettings
 from neural_ctrl_ros.stacks.texts import mapping_from_text
@@ -38,13 +39,13 @@ _CLOCK_PERIOD = 0.05  # s of wall time between /clock messages, in lock-step
 
 
 class SimulatorNode(Node):
-    def __init__(self) -> None:
-        super().__init__("simulator", **NODE_OPTIONS)
-        self._settings = settings = Parameters(self).read(SimulatorSettings())
+    def __init__(self, name: str = "simulator", defaults: SimulatorSettings | None = None) -> None:
+        super().__init__(name, **NODE_OPTIONS)
+        self._settings = settings = Parameters(self).read(defaults or SimulatorSettings())
         self._vehicle = load_vehicle(settings.vehicle)
         changes = mapping_from_text(settings.changes, "changes")
         scenario = load_scenario(settings.scenario, self._vehicle, changes)
-        self._world = Simulator(scenario, self._vehicle, settings.seed)
+        self._world = self._make_world(scenario)
         self._on_simulated_time = self.get_parameter("use_sim_time").value
         self._epoch_ns = 0  # the stamp of step 0
         self._began = self._sent_at = self._clock_sent_at = self._commanded_at = 0.0
@@ -74,6 +75,9 @@ class SimulatorNode(Node):
             write_atomically(
                 Path(self._settings.summary_file), json.dumps(summary, indent=1).encode()
             )
+
+    def _make_world(self, scenario: Scenario) -> Simulator:
+        return Simulator(scenario, self._vehicle, self._settings.seed)
 
     def _on_patience(self) -> None:
         if self._stamp is None:

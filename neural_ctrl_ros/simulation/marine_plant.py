@@ -55,9 +55,14 @@ class MarinePlant(NamedTuple):
     def move(
         self, state: Array, command: Array, rng: np.random.Generator, time: float, h: float
     ) -> None:
+        allocate(self.propulsion.allocation, command, self.propulsion.asked)
+        self.swim(state, rng, time, h)
+
+    def swim(self, state: Array, rng: np.random.Generator, time: float, h: float) -> None:
+        """Under the forces in `propulsion.asked`."""
         motion, tether = load_motion(state), self.tether
         flow, flow_rate = advance_flow(self.flow, rng, time, h)
-        _propel(self.propulsion, command, motion.velocity - unrotate(motion.attitude, flow), h)
+        propel(self.propulsion, motion.velocity - unrotate(motion.attitude, flow), h)
         pull = tether_pull(tether, motion)
         force = load(self.propulsion.wrench, 0) + pull
         torque = load(self.propulsion.wrench, 3) + cross(load(tether.attachment, 0), pull)
@@ -73,8 +78,8 @@ def tether_pull(tether: Tether, motion: Motion) -> Vec3:
 
 
 @kernel
-def _propel(p: Propulsion, wrench: Array, through_water: Vec3, h: float) -> None:
-    allocate(p.allocation, wrench, p.asked)
+def propel(p: Propulsion, through_water: Vec3, h: float) -> None:
+    """From `asked` to `forces` and `wrench`."""
     assumed = curve_at(p.curves, p.assumed_voltage)
     actual = curve_at(p.curves, p.open_voltage - p.resistance * p.current)
     share, full, matrix = blend(1 / p.lag, h), thrust_of(actual, 1.0), p.allocation.matrix

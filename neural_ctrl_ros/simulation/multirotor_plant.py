@@ -71,8 +71,8 @@ class MultirotorPlant(NamedTuple):
     ) -> None:
         motion, rotors = load_motion(state), self.rotors
         wind, _ = advance_flow(self.flow, rng, time, h)
-        _stabilise(self.autopilot, rotors, motion, command, 0.0 if self.ground.touching else h)
-        _spin_rotors(rotors, max(motion.position.z, self.ground.clearance), h)
+        stabilise(self.autopilot, rotors, motion, command, 0.0 if self.ground.touching else h)
+        spin_rotors(rotors, max(motion.position.z, self.ground.clearance), h)
         through_air = motion.velocity - unrotate(motion.attitude, wind)
         thrust = rotors.wrench[THRUST]
         force = UP * thrust - rotor_drag(rotors, thrust, through_air)
@@ -92,7 +92,7 @@ def rotor_drag(rotors: Rotors, thrust: float, through_air: Vec3) -> Vec3:
 
 
 @kernel
-def _stabilise(pilot: Autopilot, rotors: Rotors, motion: Motion, command: Array, h: float) -> None:
+def stabilise(pilot: Autopilot, rotors: Rotors, motion: Motion, command: Array, h: float) -> None:
     torque, error = load(command, TORQUE), ZERO
     if pilot.holds_attitude:
         target = commanded_attitude(command)
@@ -103,7 +103,7 @@ def _stabilise(pilot: Autopilot, rotors: Rotors, motion: Motion, command: Array,
 
 
 @kernel
-def _spin_rotors(rotors: Rotors, height: float, h: float) -> None:
+def spin_rotors(rotors: Rotors, height: float, h: float) -> None:
     share, total = h / (rotors.lag + h / 2), 0.0
     for i in range(rotors.allocation.count):
         change = min(share, 1.0) * (rotors.asked[i] - rotors.spun_up[i])

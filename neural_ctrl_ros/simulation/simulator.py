@@ -69,7 +69,7 @@ class Simulator:
         if seed < 0:
             raise InputError(f"the seed is {seed}: it should not be negative")
         plant_rng, noise_rng = np.random.default_rng(seed).spawn(2)
-        self.draw, self.redraws = _feasible_draw(scenario, vehicle, plant_rng)
+        self.draw, self.redraws = feasible_draw(scenario, vehicle, plant_rng)
         self.period_ns = round(1e9 / scenario.rate)
         self.steps = round(scenario.duration * scenario.rate)
         self.sensing_delay = self.draw.delay * scenario.sensors.delay_share
@@ -118,7 +118,7 @@ class Simulator:
             self.draw.failsafe(self.truth, self.command)
 
 
-def _feasible_draw(
+def feasible_draw(
     scenario: Scenario, vehicle: Vehicle, rng: np.random.Generator
 ) -> tuple[Draw, int]:
     """Draw again while even a perfect controller would run short of thrust."""

@@ -9,9 +9,10 @@ from launch_ros.actions import Node
 from launch import LaunchDescription
 from neural_ctrl_ros.stacks.catalogue import load_stack, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
-from neural_ctrl_ros.stacks.processes import NODE_ENVIRONMENT, claim_namespace
+from neural_ctrl_ros.stacks.processes import claim_namespace
 from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
 from neural_ctrl_ros.support.errors import InputError, RunError
+from neural_ctrl_ros.support.processes import NODE_ENVIRONMENT
 from neural_ctrl_ros.support.settings import declarations
 
 # What launch and launch_ros keep among the arguments for themselves.

@@ -1,14 +1,11 @@
 """Running a stack's nodes as child processes, without `ros2 launch`."""
 
-import ctypes
 import os
-import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -18,12 +15,10 @@ import yaml
 
 from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
 from neural_ctrl_ros.support.errors import InputError, RunError
+from neural_ctrl_ros.support.processes import start_child, stop_children
 
-_PR_SET_PDEATHSIG = 1
-_PATIENCE = 15.0  # s for a node to end when asked
 _LAST_WORDS = 2.0  # s for its output to end, which a process that it started may hold open
 _ERROR_PREFIX = "error: "
-NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
 
 
 def claim_namespace(namespace: str) -> socket.socket:
@@ -39,34 +34,6 @@ def claim_namespace(namespace: str) -> socket.socket:
             "end that one, or give another namespace:="
         ) from None
     return claim
-
-
-def start_child(
-    module: str, arguments: Sequence[str], output: int | None = None
-) -> "subprocess.Popen[str]":
-    """In its own session, so that we choose the order of stopping; it ends if we are killed."""
-    prctl = ctypes.CDLL(None).prctl
-    return subprocess.Popen(
-        [sys.executable, "-m", module, *arguments],
-        env=NODE_ENVIRONMENT | dict(os.environ),
-        stdin=subprocess.DEVNULL,
-        stdout=output,
-        stderr=subprocess.STDOUT if output else None,
-        text=True,
-        errors="replace",
-        start_new_session=True,
-        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
-    )
-
-
-def stop_children(processes: Sequence["subprocess.Popen[str]"]) -> None:
-    for process in processes:
-        process.send_signal(signal.SIGTERM)
-    for process in processes:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_PATIENCE)
-        process.kill()
-        process.wait()
 
 
 class RunningStack:

@@ -17,9 +17,10 @@ from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
 from neural_ctrl_ros.stacks.catalogue import plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
-from neural_ctrl_ros.stacks.processes import RunningStack, start_child, stop_children
+from neural_ctrl_ros.stacks.processes import RunningStack
 from neural_ctrl_ros.stacks.stack import StackPlan
 from neural_ctrl_ros.studies.speed.timing import Timing
+from neural_ctrl_ros.support.processes import start_child, stop_children
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _RATE = 200  # Hz

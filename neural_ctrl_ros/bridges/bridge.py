@@ -1,0 +1,240 @@
+"""What every bridge to a vehicle does: engaging, the watchdog, the fence and latched faults."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from neural_ctrl_ros.bridges.check import Check
+from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps, at_once
+from neural_ctrl_ros.bridges.motion_capture import MotionCapture
+from neural_ctrl_ros.bridges.port import Clock, Port
+from neural_ctrl_ros.bridges.settings import BridgeSettings
+from neural_ctrl_ros.vehicles.vehicle import Vehicle
+
+_JUMP = 0.5  # m between two samples: a reset of the estimate, not motion
+_LEAST_AGE_LIMIT = 1.0  # s
+
+
+class State(NamedTuple):
+    stamp: float
+    values: Sequence[float]  # the 13 numbers; NaN where the vehicle has no sensor
+
+
+class Applied(NamedTuple):
+    stamp: float
+    command: Sequence[float]  # command values: a wrench, then attitude and yaw rate
+    thrusts: Sequence[float] = ()
+
+
+class Battery(NamedTuple):
+    stamp: float
+    voltage: float
+    current: float  # drawn; NaN if unknown
+    remaining: float  # 0 to 1; NaN if unknown
+
+
+class Engagement(NamedTuple):
+    engaged: bool
+
+
+class Notice(NamedTuple):
+    text: str
+    alarming: bool = False
+
+
+Output = State | Applied | Battery | Engagement | Notice
+
+
+class Bridge(ABC):
+    """Call `poll` when `port` has input, and at least every 10 ms; then empty `outputs`.
+
+    Every time and stamp is on `clock`, which is steady. Nothing here blocks.
+    """
+
+    def __init__(self, vehicle: Vehicle, settings: BridgeSettings, clock: Clock) -> None:
+        self.vehicle, self.settings, self.clock = vehicle, settings, clock
+        self.port = Port(settings.connection, clock)
+        self.outputs: deque[Output] = deque([Engagement(False)], maxlen=10_000)
+        self.engaged = False
+        self.fault = ""  # why it last disengaged unasked; kept until it is engaged again
+        self.state: State | None = None
+        self.state_at = self.commanded_at = -math.inf
+        self.rejection = ""  # why the last command was dropped
+        self.rejected = 0
+        self.motion_capture = MotionCapture(settings.mocap)
+        self._command_stamp = math.nan
+        self._anchor = [math.nan] * 3
+        self._job: Job | None = None
+
+    @abstractmethod
+    def exchange(self) -> None:
+        """Read the port, call `report_state`, and send whatever is due."""
+
+    @abstractmethod
+    def vet(self, command: Sequence[float]) -> str:
+        """Why these finite command values cannot be right for the vehicle, if they cannot."""
+
+    @abstractmethod
+    def drive(self, command: Sequence[float]) -> None:
+        """Send a vetted command. Only called while engaged."""
+
+    @abstractmethod
+    def coast(self) -> None:
+        """Replace an overdue command with the neutral one. Called on each poll while it is."""
+
+    @abstractmethod
+    def release(self) -> None:
+        """Start handing the vehicle back."""
+
+    @abstractmethod
+    def hazard(self) -> str:
+        """What forbids driving right now, such as a lost link or a pilot's take-over."""
+
+    @abstractmethod
+    def own_checks(self) -> list[Check]: ...
+
+    def take_control(self) -> Steps[None]:
+        """What the vehicle needs before it takes commands. It may raise `Refusal`."""
+        yield from ()
+
+    def forward(self, stamp: float, state: Sequence[float]) -> None:  # noqa: B027
+        """Pass on outside navigation: a pose (7 numbers) or a whole state (13)."""
+
+    def requests(self) -> dict[str, Callable[[], Steps[str]]]:
+        """Further services by name; each is run through `start`."""
+        return {}
+
+    def details(self) -> dict[str, Any]:
+        """For diagnostics."""
+        return {}
+
+    def is_settled(self) -> bool:
+        """Whether the vehicle has been handed back, so that the process may end."""
+        return True
+
+    def announce(self, text: str, alarming: bool = False) -> None:
+        self.outputs.append(Notice(text, alarming))
+
+    def poll(self) -> None:
+        self.exchange()
+        if self._job:
+            self._job.advance()
+        if not self.engaged:
+            return
+        if cause := self.hazard() or self._own_hazard():
+            self.trip(cause)
+        elif self.clock() - self.commanded_at > self.settings.command_timeout:
+            self.coast()
+
+    def command(self, stamp: float, values: Sequence[float]) -> None:
+        """`stamp` is that of the state which it answers. A bad command feeds no watchdog."""
+        now = self.clock()
+        if not all(math.isfinite(value) for value in values):
+            problem = "a command has a value that is not finite"
+        elif not abs(now - stamp) < max(self.settings.fault_timeout, _LEAST_AGE_LIMIT):
+            problem = "a command is not stamped as recent odometry"
+        elif abs(stamp - self._command_stamp) < 1e-4:
+            problem = "a command repeats the last stamp"
+        else:
+            problem = self.vet(values)
+        self.rejection = problem
+        if problem:
+            self.rejected += 1
+            return
+        self.commanded_at, self._command_stamp = now, stamp
+        if self.engaged:
+            self.drive(values)
+
+    def capture(self, stamp: float, position: Sequence[float], attitude: Sequence[float]) -> None:
+        """A pose from motion capture, in its own axes."""
+        if (pose := self.motion_capture.accept(stamp, position, attitude)) is not None:
+            self.forward(stamp, pose)
+
+    def engage(self, wanted: bool) -> Job:
+        return self.start(self._engage()) if wanted else Job(at_once(self._disengage))
+
+    def start(self, steps: Steps[str]) -> Job:
+        """One request at a time."""
+        if self._job and not self._job.done:
+            return Job(at_once(_refuse_as_busy))
+        self._job = Job(steps)
+        return self._job
+
+    def trip(self, cause: str) -> None:
+        self.fault = cause
+        self.stop(cause)
+        self.announce(f"disengaged: {cause}", alarming=True)
+
+    def stop(self, reason: str) -> None:
+        """End any request, and hand the vehicle back if it is ours."""
+        if self._job:
+            self._job.cancel(reason)
+        if self.engaged:
+            self.engaged = False
+            self.outputs.append(Engagement(False))
+            self.release()
+
+    def close(self) -> None:
+        self.port.close()
+
+    def checks(self) -> list[Check]:
+        has_state = self.clock() - self.state_at <= self.settings.fault_timeout
+        commanded = self.clock() - self.commanded_at <= self.settings.fault_timeout
+        silence = self.rejection or "no commands arrive: is the controller active?"
+        return [
+            *self.own_checks(),
+            Check("state", has_state, "arrives" if has_state else "no valid state arrives"),
+            Check("commands", commanded, "arrive" if commanded else silence),
+        ]
+
+    def report_state(self, stamp: float, values: Sequence[float]) -> None:
+        """A valid state. One whose stamp does not advance is dropped."""
+        last = self.state
+        if last and last.stamp - _LEAST_AGE_LIMIT < stamp <= last.stamp:
+            return
+        for axis in range(3):
+            step = values[axis] - last.values[axis] if last else math.nan
+            if math.isnan(self._anchor[axis] + step):
+                self._anchor[axis] = values[axis]
+            elif abs(step) > _JUMP:
+                self._anchor[axis] += step
+        self.state, self.state_at = State(stamp, values), self.clock()
+        self.outputs.append(self.state)
+
+    def _engage(self) -> Steps[str]:
+        if self.engaged:
+            return "already engaged"
+        if failed := [row for row in self.checks() if row.critical and not row.ok]:
+            raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
+        yield from self.take_control()
+        assert self.state is not None
+        self.engaged, self.fault, self._anchor = True, "", list(self.state.values[:3])
+        self.outputs.append(Engagement(True))
+        self.announce("engaged")
+        return "engaged"
+
+    def _disengage(self) -> str:
+        was_engaged = self.engaged
+        self.stop("disengaged on request")
+        if was_engaged:
+            self.announce("disengaged on request")
+        return "disengaged"
+
+    def _own_hazard(self) -> str:
+        now, settings = self.clock(), self.settings
+        if now - self.state_at > settings.fault_timeout:
+            return "no valid state"
+        if now - self.commanded_at > settings.fault_timeout:
+            return self.rejection or "no commands"
+        assert self.state is not None
+        reaches = (settings.reach, settings.reach, settings.reach_vertical)
+        for value, anchor, reach in zip(self.state.values, self._anchor, reaches, strict=False):
+            if abs(value - anchor) > reach:
+                return f"over {reach:g} m from where it was engaged"
+        return ""
+
+
+def _refuse_as_busy() -> str:
+    raise Refusal("another request is under way")

@@ -1,0 +1,1 @@
+"""What the MAVLink bridges share."""

@@ -1,0 +1,41 @@
+"""A simulated vehicle with its autopilot, for a bridge to talk to on loopback."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.support.settings import Settings, parameter
+
+STAND_IN = "stand-in"
+NAVIGATION_PERIOD = 0.02  # s
+
+
+class RehearsalSettings(Settings):
+    autopilot: Literal["ardusub", "px4", "qball"] = parameter("ardusub", "what is simulated")
+    vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
+    sitl: str = parameter(STAND_IN, "the path of the firmware's SITL program, or 'stand-in'")
+    port: int = parameter(14550, "the bridge's port, on loopback", "", (1, 65535))
+    scenario: str = parameter("rov_helix", "gives the plant and its surroundings")
+    changes: str = parameter("{}", "changes to the scenario, such as '{water.current: 0.1}'")
+    seed: int = parameter(0, "draws the plant and the noise", "", (0, 2**31 - 1))
+    scripted: bool = parameter(True, "make the operator's requests too: engage, start the path")
+
+
+class Rehearsal(ABC):
+    """Each autopilot's package has `rehearsal.rehearse(settings)`, which returns one."""
+
+    time: float = 0.0  # simulated
+    truth: Array  # the 13 numbers
+    # Services, each called until it succeeds. "finished" waits for the end of the path.
+    script: tuple[str, ...] = ("engage", "trajectory/start", "finished", "disengage")
+
+    @abstractmethod
+    def advance(self) -> None:
+        """A few milliseconds of the plant and of its autopilot."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def navigation(self) -> tuple[float, ...] | None:
+        """What outside navigation sees now, if there is any: a pose (z up), or a whole state."""
+        return None

@@ -1,0 +1,153 @@
+"""The node around any `Bridge`. The link and the watchdog run on a thread beside the executor."""
+
+import json
+import select
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_srvs.srv import SetBool, Trigger
+
+from neural_ctrl_ros.bridges.bridge import Bridge
+from neural_ctrl_ros.bridges.jobs import Job, Steps
+from neural_ctrl_ros.bridges.settings import BridgeSettings
+from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.messages import command_of, seconds_of, state_of
+from neural_ctrl_ros.nodes.bridge_outputs import BridgeOutputs
+from neural_ctrl_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics, Health
+from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
+from neural_ctrl_ros.nodes.wiring import NEWEST, SENSOR, subscribe
+from neural_ctrl_ros.nodes.worker import Worker
+from neural_ctrl_ros.vehicles.catalogue import load_vehicle
+
+_PERIOD = 0.01  # s; the longest wait for input
+_HAND_BACK = 3.0  # s at most, at the end
+_OTHER_CLOCK = 1.0  # s; outside navigation that seems older is dated by its arrival
+
+
+class BridgeNode(Node):
+    """`make_bridge` is given the vehicle, the settings and the clock."""
+
+    def __init__(
+        self, name: str, defaults: BridgeSettings, make_bridge: Callable[..., Bridge]
+    ) -> None:
+        super().__init__(name, **NODE_OPTIONS)
+        settings = Parameters(self).read(defaults)
+        vehicle = load_vehicle(settings.vehicle)
+        self._bridge = bridge = make_bridge(vehicle, settings, time.monotonic)
+        self._lock = threading.Lock()
+        self._waiting: list[tuple[Job, Any]] = []
+        self._outputs = BridgeOutputs(self, vehicle)
+
+        subscribe(self, topics.command_topic(vehicle.takes_attitude), self._on_command, NEWEST)
+        if settings.external == "pose":
+            subscribe(self, topics.MOCAP_POSE, self._on_pose, SENSOR)
+        elif settings.external == "odometry":
+            subscribe(self, topics.EXTERNAL_ODOM, self._on_odometry, SENSOR)
+        group = ReentrantCallbackGroup()  # a request that waits must not hold up a disengagement
+        self.create_service(SetBool, "engage", self._on_engage, callback_group=group)
+        self.create_service(Trigger, "check", self._on_check)
+        for service, steps in bridge.requests().items():
+            self.create_service(Trigger, service, self._server(steps), callback_group=group)
+        Diagnostics(self, vehicle.name, self._health)
+        self._worker = Worker(self, self._turn)
+
+    def finish(self) -> None:
+        self._worker.stop()
+        bridge, deadline = self._bridge, time.monotonic() + _HAND_BACK
+        self._waiting.clear()
+        if bridge.engaged:
+            bridge.announce("disengaged: the bridge is ending", alarming=True)
+        bridge.stop("the bridge is ending")
+        self._turn()
+        while not bridge.is_settled() and time.monotonic() < deadline:
+            self._turn()
+        bridge.close()
+        self._outputs.deliver()
+
+    def _turn(self) -> None:
+        bridge = self._bridge
+        with self._lock:
+            descriptor = bridge.port.fileno()
+        with suppress(OSError):  # the other thread may have found it broken, and closed it
+            select.select([] if descriptor is None else [descriptor], [], [], _PERIOD)
+        with self._lock:
+            bridge.poll()
+            outputs = list(bridge.outputs)
+            bridge.outputs.clear()
+            finished = [item for item in self._waiting if item[0].done]
+            self._waiting = [item for item in self._waiting if not item[0].done]
+        for output in outputs:
+            self._outputs.publish(output)
+        for _, future in finished:
+            future.set_result(None)
+            self.executor.wake()
+
+    def _on_command(self, message: Any) -> None:
+        stamp = seconds_of(message.header.stamp) - self._outputs.clock_offset()
+        with self._lock:
+            self._bridge.command(stamp, command_of(message, self._bridge.vehicle.mass))
+
+    def _on_pose(self, message: Any) -> None:
+        p, q = message.pose.position, message.pose.orientation
+        with self._lock:
+            self._bridge.capture(self._dated(message), (p.x, p.y, p.z), (q.w, q.x, q.y, q.z))
+
+    def _on_odometry(self, message: Any) -> None:
+        with self._lock:
+            self._bridge.forward(self._dated(message), state_of(message))
+
+    def _dated(self, message: Any) -> float:
+        now = time.monotonic()
+        stamp = seconds_of(message.header.stamp) - self._outputs.clock_offset()
+        return stamp if 0 <= now - stamp < _OTHER_CLOCK else now
+
+    async def _on_engage(self, request: Any, response: Any) -> Any:
+        return await self._answer(partial(self._bridge.engage, request.data), response)
+
+    def _server(self, steps: Callable[[], Steps[str]]) -> Any:
+        async def serve(request: Any, response: Any) -> Any:
+            return await self._answer(lambda: self._bridge.start(steps()), response)
+
+        return serve
+
+    async def _answer(self, start: Callable[[], Job], response: Any) -> Any:
+        future = Future(executor=self.executor)
+        with self._lock:
+            job = start()
+            self._waiting.append((job, future))
+        await future
+        response.success, response.message = job.ok, job.message
+        return response
+
+    def _on_check(self, request: Any, response: Any) -> Any:
+        with self._lock:
+            rows = self._bridge.checks()
+        response.success = all(row.ok or not row.critical for row in rows)
+        response.message = json.dumps([row._asdict() for row in rows])
+        return response
+
+    def _health(self) -> Health:
+        with self._lock:
+            bridge = self._bridge
+            failed = [row for row in bridge.checks() if row.critical and not row.ok]
+            values = {
+                "engaged": bridge.engaged,
+                "fault": bridge.fault,
+                "state_age_s": time.monotonic() - bridge.state_at,
+                "rejected_commands": bridge.rejected,
+                **bridge.details(),
+            }
+        if bridge.engaged:
+            return Health(WARN if bridge.rejection else OK, bridge.rejection or "engaged", values)
+        if bridge.fault:
+            return Health(ERROR, f"disengaged: {bridge.fault}", values)
+        if failed:
+            return Health(WARN, f"not ready: {failed[0].check}: {failed[0].detail}", values)
+        return Health(OK, "ready to engage", values)

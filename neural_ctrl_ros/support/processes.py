@@ -1,0 +1,65 @@
+"""Child processes that never outlive the one that started them."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+_PATIENCE = 15.0  # s for a child to end when asked
+NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
+
+
+def start_program(
+    command: Sequence[str], output: Any = None, **options: Any
+) -> "subprocess.Popen[str]":
+    """In its own session, so that we choose the order of stopping. Call it on the main thread."""
+    prctl = ctypes.CDLL(None).prctl
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=subprocess.STDOUT if output else None,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+        **{"env": NODE_ENVIRONMENT | dict(os.environ), **options},
+    )
+    with suppress(OSError):
+        print(process.pid, file=_reaper().stdin, flush=True)
+    return process
+
+
+def start_child(
+    module: str, arguments: Sequence[str], output: int | None = None
+) -> "subprocess.Popen[str]":
+    return start_program([sys.executable, "-m", module, *arguments], output)
+
+
+def stop_children(processes: Sequence["subprocess.Popen[str]"]) -> None:
+    for process in processes:
+        process.send_signal(signal.SIGTERM)
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_PATIENCE)
+        process.kill()
+        process.wait()
+
+
+@cache
+def _reaper() -> "subprocess.Popen[str]":
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py"))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,
+    )
