@@ -35,6 +35,7 @@ setup(
     },
     install_requires=[
         "jinja2>=3.0",
+        "lz4>=4",
         "mcap>=1.5",
         "numba>=0.60",
         "numpy>=1.26",
@@ -49,6 +50,7 @@ setup(
         "rosbags>=0.10",
         "scipy>=1.11",
         "typer>=0.12",
+        "zstandard>=0.18",
     ],
     extras_require={
         "studies": STUDIES,

@@ -12,6 +12,8 @@ from neural_ctrl_ros.learning.trainer import make_trainer
 from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.loop.settings import gains_in
 
+_WATCHDOG_PERIOD = 0.025  # s
+
 
 class ClosedLoop:
     """Make `bridge` with `lambda: rehearsal.time` as its clock.
@@ -63,6 +65,8 @@ class ClosedLoop:
                     self.loop.engage(output.engaged)
                 case Notice():
                     self.notices.append(output.text)
+        if self.controller_lives and (state := self.bridge.state):
+            self._coast(state)
         while self.learner and self.learner.ready():
             self.loop.offer(self.learner.train())
 
@@ -82,6 +86,12 @@ class ClosedLoop:
             self.learner.add_states(np.array([state.stamp]), np.array([state.values]))
             if self.applied is None and self.bridge.engaged:
                 self.learner.add_commands(np.array([state.stamp]), np.array([self.loop.command]))
+
+    def _coast(self, state: State) -> None:
+        """As the controller node's watchdog does, while odometry is late or unusable."""
+        now = state.stamp + self.rehearsal.time - self.bridge.state_at
+        if now > self.loop.time + _WATCHDOG_PERIOD and self.loop.wait(now):
+            self.bridge.command(now, self.loop.command.tolist())
 
     def _note_applied(self, applied: Applied) -> None:
         self.applied = applied

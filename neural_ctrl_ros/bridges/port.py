@@ -41,7 +41,7 @@ def free_port(kind: socket.SocketKind = socket.SOCK_DGRAM) -> int:
 
 
 class Port:
-    """`problem` says why it is closed. `openings` counts, so that a reader can drop half a frame."""
+    """`problem` says why it is closed. `openings` tells a reader when to drop half a frame."""
 
     def __init__(self, text: str, clock: Clock) -> None:
         self.text, self.address, self._clock = text, parse_address(text), clock

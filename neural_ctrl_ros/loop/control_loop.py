@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from neural_ctrl_ros.controllers import pid
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
 from neural_ctrl_ros.controllers.seat import SeatedLaw
@@ -29,6 +31,7 @@ _MILESTONES = {FINISHED: "finished", RECOVERED: "recovered", TOOK_OFF: "took_off
 _WARM_UP_TIME = 60.0  # s that a plain Python law may take for its very first steps
 _CLEARING_GRACE = 1.0  # s
 _SAME_STAMP = 1e-6  # s
+_POSITION_PATIENCE = 0.2  # s for which samples without x and y are only dropped
 
 
 class ControlLoop(LoopGuidance):
@@ -52,6 +55,8 @@ class ControlLoop(LoopGuidance):
         )
         self.next_due = math.inf
         self._update: Update | None = None
+        self.position_lost = False
+        self._no_position_since: float | None = None
 
         gains = gains_in(self.settings, self.controller)
         try:
@@ -75,6 +80,8 @@ class ControlLoop(LoopGuidance):
     def step(self, stamp: float, state: Sequence[float] | Array, age: float = 0.0) -> bool:
         """Answer one odometry sample, `age` seconds old. False if it was rejected."""
         self._odometry[:] = state
+        if self._no_position_since is not None or state[0] != state[0]:
+            self._watch_position(stamp)
         return self._run(stamp, True, age)
 
     def wait(self, time: float) -> bool:
@@ -89,6 +96,9 @@ class ControlLoop(LoopGuidance):
         memory.trouble, memory.estimate.period, memory.journal.count = Fault.NONE, 0.1, 0
         memory.noted_at[:] = -math.inf
         self._early, self._update, self.next_due = None, None, math.inf
+        self.position_lost, self._no_position_since = False, None
+        self._choose_axes()
+        self._centre_fence(None)
         self._let_go()
 
     def engage(self, engaged: bool) -> None:
@@ -97,6 +107,7 @@ class ControlLoop(LoopGuidance):
         if engaged != memory.engaged:
             memory.engaged, memory.running, self._early = engaged, False, None
             supervisor.mode = Mode.FALLBACK if supervisor.law_dismissed else Mode.NORMAL
+            self._centre_fence(None)
             self._let_go()
             self.record("engaged" if engaged else "disengaged", "")
 
@@ -175,6 +186,7 @@ class ControlLoop(LoopGuidance):
             vehicle=self.vehicle.model_dump(mode="json"),
             parameters=flatten(self.settings),
             engaged=bool(self.memory.engaged),
+            position_lost=self.position_lost,
             takes_references=bool(self.memory.running and self.mode < Mode.HOLD),
         )
 
@@ -182,13 +194,17 @@ class ControlLoop(LoopGuidance):
         """Turn what the compiled step noted into events."""
         for code, time, value, pose in drain(self.memory.journal):
             if code == STARTED:
-                self.record("started", "holding the present pose", time, pose=pose)
+                self._centre_fence(np.array(pose) if self._centre is None else self._centre)
+                fence = self.fence.model_dump()
+                self.record("started", "holding the present pose", time, pose=pose, fence=fence)
                 self._follow_early()
             elif code in _MILESTONES:
                 self.record(_MILESTONES[code], "", time)
             else:
                 detail = self._law.failure() if code == Fault.LAW_FAILED else ""
                 self._record_fault(Fault(code), time, value, pose, detail)
+                if code == Fault.JUMP and self._centre is not None:
+                    self._centre_fence(self._centre + pose)
                 if code == Fault.STALE and self._early and not self.memory.running:
                     self._early = None
                     self.record("refused", f"trajectory: {self.cause}")
@@ -201,17 +217,40 @@ class ControlLoop(LoopGuidance):
             self.read_journal()
         return bool(result & COMMANDED)
 
+    def _watch_position(self, stamp: float) -> None:
+        """Under water, odometry without x and y leaves depth and heading to control."""
+        memory, axes = self.memory, set(self.settings.axes.split(","))
+        able = not self.vehicle.ground_clearance and axes & {"x", "y"} and axes & {"z", "yaw"}
+        lost = bool(able) and math.isnan(self._odometry[0]) and math.isnan(self._odometry[1])
+        since = stamp if self._no_position_since is None else self._no_position_since
+        self._no_position_since = since if lost else None
+        if lost and memory.running and not self.position_lost:
+            lost = not 0 <= stamp - since < _POSITION_PATIENCE
+        if lost != self.position_lost:
+            self.position_lost, memory.running = lost, False
+            self._choose_axes()
+            if self._centre is not None and not lost:  # the estimate may have drifted anywhere
+                self._centre_fence(np.array([*self._odometry[:2], *self._centre[2:]]))
+            if lost:
+                self.record("position_lost", "odometry has no x and y: keeping depth and heading")
+            else:
+                self.record("position_found", "")
+
+    def _choose_axes(self) -> None:
+        axes = set(self.settings.axes.split(",")) - ({"x", "y"} if self.position_lost else set())
+        self.memory.axes[:] = [axis in axes for axis in AXES]
+
     def _apply_settings(self) -> None:
         settings, memory = self.settings, self.memory
         assign(memory.governor.approach, settings.governor)
         assign(memory.governor.limits, self.vehicle.limits)
         assign(memory.supervisor.limits, settings.supervisor)
-        assign(memory.supervisor.fence, settings.fence)
+        self._centre_fence(self._centre)
         assign(memory.flight.plan, settings.flight)
         memory.flight.clearance = self.vehicle.ground_clearance
         assign(memory.arbiter.allowance, settings.limited)
         memory.arbiter.authority = Authority[settings.authority.upper()]
-        memory.axes[:] = [axis in settings.axes.split(",") for axis in AXES]
+        self._choose_axes()
         memory.twist_in_world = settings.twist_frame == "world"
         memory.arbiter.switched = True
         self._law.time_limit = settings.supervisor.max_law_time

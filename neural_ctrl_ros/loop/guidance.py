@@ -9,12 +9,12 @@ import numpy as np
 from neural_ctrl_ros.loop.events import LoopEvents
 from neural_ctrl_ros.loop.reference import make_reference, splice
 from neural_ctrl_ros.loop.settings import LoopSettings
-from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.maths.records import Array, assign
 from neural_ctrl_ros.maths.vectors import Vec3, clip, shortened
 from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.safety.governor import resting_pose
 from neural_ctrl_ros.support.errors import InputError
-from neural_ctrl_ros.trajectories.fence import check_inside
+from neural_ctrl_ros.trajectories.fence import Fence, check_inside
 from neural_ctrl_ros.trajectories.trajectory import KNOT_SPACING, Trajectory
 from neural_ctrl_ros.vehicles.motion import POSE, YAW
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
@@ -30,6 +30,8 @@ class LoopGuidance(LoopEvents):
     def __init__(self, vehicle: Vehicle, settings: LoopSettings) -> None:
         super().__init__()
         self.vehicle, self.settings = vehicle, settings
+        self.fence = settings.fence  # narrowed to the reach, once that has a centre
+        self._centre: Array | None = None
         self._reference = make_reference()
         self._early: tuple[Trajectory, float | None] | None = None
         Trajectory.from_points([0.0], np.zeros((1, 4))).at(0.0)  # compiles it now, not in flight
@@ -82,9 +84,24 @@ class LoopGuidance(LoopEvents):
         reference.held = self.memory.governor.setpoint[POSE]
         self.record("nudge", "", velocity=reference.nudge.tolist())
 
+    def _centre_fence(self, centre: Array | None) -> None:
+        settings, self._centre = self.settings, centre
+        self.fence = fence = settings.fence
+        if centre is not None:
+            (x, y, z), across, up = centre[:3].tolist(), settings.reach, settings.reach_vertical
+            self.fence = Fence.model_construct(
+                x_min=max(fence.x_min, x - across),
+                x_max=min(fence.x_max, x + across),
+                y_min=max(fence.y_min, y - across),
+                y_max=min(fence.y_max, y + across),
+                z_max=min(fence.z_max, z + up),
+                max_depth=min(fence.max_depth, up - z),
+            )
+        assign(self.memory.supervisor.fence, self.fence)
+
     def _come_to_rest(self) -> None:
         pose = np.zeros(4)
-        resting_pose(self.memory.governor, self.settings.fence, pose)
+        resting_pose(self.memory.governor, self.fence, pose)
         self._reference.hold(pose)
 
     def _end_nudge(self) -> None:
@@ -110,7 +127,7 @@ class LoopGuidance(LoopEvents):
         if np.diff(times).max(initial=0) > 2 * KNOT_SPACING:  # it may bulge between its points
             times = trajectory.dense_times()
             poses = trajectory.at(times)[:, POSE]
-        check_inside(self.settings.fence, times, self._controlled(poses))
+        check_inside(self.fence, times, self._controlled(poses))
 
     def _check_pace(self, trajectory: Trajectory) -> None:
         """The first point is carried a little way at its own rates."""

@@ -16,7 +16,7 @@ from neural_ctrl_ros.safety.supervisor import Limits
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import read_yaml, shipped
 from neural_ctrl_ros.support.settings import Settings, changed, parameter, validated
-from neural_ctrl_ros.trajectories.fence import Fence
+from neural_ctrl_ros.trajectories.fence import FAR, Fence
 from neural_ctrl_ros.vehicles.motion import AXES
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -28,6 +28,10 @@ class LoopSettings(Settings):
     axes: str = parameter("x,y,z,yaw", "the controlled axes; 'z,yaw' needs no position sensor")
     twist_frame: Literal["body", "world"] = parameter("body", "the frame of the odometry's twist")
     nudge_time: float = parameter(0.3, "how long a cmd_vel message lasts", "s", (0.01, 5))
+    reach: float = parameter(
+        FAR, "narrows the fence to this far along x and y from where it is engaged", "m", (0.1, FAR)
+    )
+    reach_vertical: float = parameter(FAR, "likewise, up and down", "m", (0.1, FAR))
     governor: Approach = Approach()
     limited: Allowance = Allowance()
     supervisor: Limits = Limits()

@@ -16,7 +16,7 @@ from neural_ctrl_ros.nodes.wiring import HISTORY, RELIABLE, deliver, message_cla
 from neural_ctrl_ros.signals.log import INTERVENTIONS, Event
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-_WARNINGS = ("odometry", "refused", "ignored")
+_WARNINGS = ("odometry", "refused", "ignored", "position_lost")
 # Any of these may come at every step.
 _UNLOGGED = ("nudge", "goal", "model", "finished", "recovered", "reminder")
 _THROTTLED = (*INTERVENTIONS, *_WARNINGS, "trajectory", "brake", "started")

@@ -9,9 +9,8 @@ from rclpy.serialization import deserialize_message
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from neural_ctrl_ros.logs import topics
-from neural_ctrl_ros.logs.messages import pose_of, seconds_of
+from neural_ctrl_ros.logs.messages import axes_of, pose_of, seconds_of, trajectory_of
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.nodes.conversions import axes_of, trajectory_of
 from neural_ctrl_ros.nodes.wiring import NEWEST, RELIABLE, subscribe
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.trajectory import MAX_POINTS, Trajectory

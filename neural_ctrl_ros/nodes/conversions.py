@@ -4,13 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from builtin_interfaces.msg import Duration, Time
 from geometry_msgs.msg import Transform, Twist
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
-from neural_ctrl_ros.logs.messages import pose_of, seconds_of
-from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 
 
@@ -62,31 +59,7 @@ def trajectory_message(trajectory: Trajectory | None) -> Any:
     return message
 
 
-def trajectory_of(message: Any) -> Trajectory | None:
-    points = message.points
-    if not points:
-        return None
-    if any(len(point.transforms) != 1 for point in points):
-        raise InputError("every point needs exactly one transform")
-    poses = [pose_of(p.transforms[0].translation, p.transforms[0].rotation) for p in points]
-    return Trajectory.from_points(
-        [seconds_of(point.time_from_start) for point in points],
-        poses,
-        _rows([point.velocities for point in points]),
-        _rows([point.accelerations for point in points]),
-    )
-
-
-def axes_of(twist: Any) -> tuple[float, float, float, float]:
-    return (twist.linear.x, twist.linear.y, twist.linear.z, twist.angular.z)
-
-
 def _twist(values: Sequence[float]) -> Any:
     twist = Twist()
     twist.linear.x, twist.linear.y, twist.linear.z, twist.angular.z = values
     return twist
-
-
-def _rows(twists: list[Any]) -> Any:
-    """A derivative that some points lack is worked out afresh for all of them."""
-    return np.array([axes_of(twist[0]) for twist in twists]) if all(twists) else None

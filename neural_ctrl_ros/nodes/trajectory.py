@@ -22,6 +22,7 @@ from neural_ctrl_ros.stacks.node_settings import TrajectoryNodeSettings
 from neural_ctrl_ros.stacks.texts import path_from_text
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import changed, flatten
+from neural_ctrl_ros.trajectories.fence import Fence, check_inside
 from neural_ctrl_ros.trajectories.paths import plan
 from neural_ctrl_ros.trajectories.playback import START_LEAD, Phase, Playback
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
@@ -58,6 +59,8 @@ class TrajectoryNode(Node):
         self._time, self._frame, self._problem = 0.0, "", ""
         self._blocked = _NO_CONTROLLER
         self._axes = "x,y,z,yaw"  # that the controller controls
+        self._fence = self._settings.fence  # the controller's
+        self._position_lost = self._restarting = self._halted = False
         self._lead = START_LEAD  # s from sending the present path until it takes effect
         self._sent: list[float] = []  # start times that the controller has yet to confirm
 
@@ -102,6 +105,8 @@ class TrajectoryNode(Node):
         return "pausing"
 
     def _resume(self) -> str:
+        if self._position_lost and self._halted:
+            raise InputError("the odometry has no x and y yet")
         self._look()
         self._send(*self._playback.resume(self._time + self._lead))
         return "resuming"
@@ -112,10 +117,22 @@ class TrajectoryNode(Node):
         return "aborted"
 
     def _plan(self, pose: Array) -> Trajectory:
-        return plan(self._shape, pose, self._vehicle.limits, self._settings.fence)
+        path = plan(self._shape, pose, self._vehicle.limits, self._settings.fence)
+        controlled = [axis in self._controlled() for axis in "xyz"]
+        try:
+            check_inside(self._fence, path.times, np.where(controlled, path.poses[:, :3], np.nan))
+        except InputError as error:
+            raise InputError(f"{error}; see the controller's fence and reach") from None
+        if self._position_lost and np.ptp(path.poses[:, :2], axis=0).any():
+            raise InputError("the path moves along x or y, and the odometry has neither")
+        return path
+
+    def _controlled(self) -> set[str]:
+        return set(self._axes.split(",")) - ({"x", "y"} if self._position_lost else set())
 
     def _begin(self, path: Trajectory, start: float) -> None:
         self._playback.start(path, start)
+        self._halted = False
         self._send(start, path)
 
     def _send(self, start: float, trajectory: Trajectory) -> None:
@@ -135,7 +152,7 @@ class TrajectoryNode(Node):
         header, pose = messages[-1].header, messages[-1].pose.pose
         self._time, self._frame = seconds_of(header.stamp), header.frame_id
         values = np.array(pose_of(pose.position, pose.orientation))
-        if not {"x", "y"} & set(self._axes.split(",")):
+        if not {"x", "y"} & self._controlled():
             values[:2] = np.nan_to_num(values[:2], posinf=0, neginf=0)  # as the controller does
         if not np.isfinite(values).all():
             raise InputError("the odometry's pose is not finite")
@@ -152,6 +169,11 @@ class TrajectoryNode(Node):
             self._sent.clear()
             self._playback.abort()
             self._problem = f"the controller refused the {event.message}"
+        elif event.kind in ("position_lost", "position_found"):
+            self._playback.halt(event.time)
+            self._restarting, self._halted = True, self._halted or event.kind == "position_lost"
+        elif event.kind == "started" and self._restarting:
+            self._restarting = False
         elif event.kind in (*_ENDINGS, "trajectory"):
             self._playback.abort()
         elif event.data.get("fault") == "jump":
@@ -164,6 +186,13 @@ class TrajectoryNode(Node):
     def _track_controller(self, event: Event) -> None:
         parameters = event.data.get("parameters") or event.data.get("changes", {})
         self._axes = parameters.get("axes", self._axes)
+        self._position_lost = event.data.get("position_lost", self._position_lost)
+        if event.kind in ("position_lost", "position_found", "activated"):
+            self._position_lost = event.kind == "position_lost"
+        if "fence" in event.data:
+            self._fence = Fence.model_construct(**event.data["fence"])
+        elif event.kind == "parameters":
+            self._fence = self._settings.fence  # it may be wider now; the controller checks too
         if event.kind in ("started", "cleared") or event.data.get("takes_references"):
             self._blocked = ""
         elif event.kind in ("activated", "engaged"):

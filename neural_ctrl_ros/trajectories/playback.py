@@ -41,6 +41,11 @@ class Playback:
     def resume(self, time: float) -> tuple[float, Trajectory]:
         return self._change(Phase.PAUSED, time)
 
+    def halt(self, time: float) -> None:
+        """Pause where the path is now; the controller has stopped following it by itself."""
+        if self.phase(time) is Phase.RUNNING:
+            self._progress, self._steady_from, self._paused = self.progress(time), time, True
+
     def abort(self) -> None:
         self._path = None
 
