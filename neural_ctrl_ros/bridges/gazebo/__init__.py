@@ -1,0 +1,1 @@
+"""Gazebo: models and worlds from a vehicle file, and a scenario flown on its physics."""
