@@ -10,19 +10,22 @@ import socket
 import subprocess
 import time
 import tty
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from neural_ctrl_ros.bridges.px4.parameters import Parameters, Positioning, airframe, set_up
+from neural_ctrl_ros.bridges.px4.parameters import Parameters, airframe
 from neural_ctrl_ros.bridges.px4.plant import STEP, Plant
 from neural_ctrl_ros.bridges.px4.simulator_link import SimulatorLink
 from neural_ctrl_ros.support.errors import InputError, RunError
+from neural_ctrl_ros.support.processes import start_program
 
 _FIRST_PORT = 4560  # plus PX4's instance number
 _INSTANCES = range(100, 200)  # clear of those that a user's own simulations take
 _PATIENCE = 60.0  # s of wall time for anything that PX4 owes
 _BOOTED = "Startup script returned"
+_FRAME_OVERHEAD = {0xFD: 12, 0xFE: 8}  # bytes, by the first: MAVLink 2 and 1
 _STEADY = 50  # answered steps after the boot, from which on every step must be
 _SIMULATED: Parameters = {
     "MAV_SYS_ID": 1,
@@ -34,9 +37,7 @@ _SIMULATED: Parameters = {
 
 
 def find_binary(path: str) -> Path:
-    """`path` is the program, or the build folder that holds it."""
-    given = Path(path).expanduser().resolve()
-    binary = given / "bin/px4" if given.is_dir() else given
+    binary = Path(path).expanduser().resolve()
     if not (os.access(binary, os.X_OK) and (binary.parent / "../etc/init.d-posix/rcS").is_file()):
         raise InputError(
             f"sitl: '{path}' is not PX4's software-in-the-loop: give "
@@ -46,18 +47,12 @@ def find_binary(path: str) -> Path:
 
 
 class Firmware:
-    """Building it boots PX4. With a `log_folder`, PX4 writes a ULog of each flight there."""
+    """Building it boots PX4."""
 
-    def __init__(
-        self,
-        path: str,
-        plant: Plant,
-        positioning: Positioning,
-        changes: Parameters = {},
-        log_folder: Path | None = None,
-    ) -> None:
+    def __init__(self, path: str, plant: Plant, parameters: Parameters, gps: bool) -> None:
         binary = find_binary(path)
-        self.plant, self.gps = plant, positioning == "gps"
+        self.plant, self.gps = plant, gps
+        self._unread = b""
         with ExitStack() as cleanup:
             self._folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="px4_sitl_")))
             self._port, other_end = os.openpty()
@@ -65,12 +60,7 @@ class Firmware:
             cleanup.callback(os.close, other_end)
             tty.setraw(other_end)
             os.set_blocking(self._port, False)
-            parameters = _SIMULATED | airframe(plant) | set_up(plant, positioning)
-            if log_folder:
-                log_folder.mkdir(parents=True, exist_ok=True)
-                (self._folder / "log").symlink_to(log_folder.resolve())
-                parameters |= {"SDLOG_MODE": 0, "SDLOG_PROFILE": 17}
-            self._write_scripts(parameters | changes, os.ttyname(other_end))
+            self._write_scripts(_SIMULATED | airframe(plant) | parameters, os.ttyname(other_end))
             server = cleanup.enter_context(_listen())
             self._process = self._start(binary, server.getsockname()[1] - _FIRST_PORT)
             cleanup.callback(self._stop)
@@ -86,13 +76,21 @@ class Firmware:
         if not self._step(_PATIENCE):
             raise self._failure("stopped answering")
 
-    def read(self) -> bytes:
-        try:
-            return os.read(self._port, 65536)
-        except BlockingIOError:
-            return b""
+    def receive(self) -> Iterator[bytes]:
+        """Each whole MAVLink frame that PX4 has sent."""
+        with suppress(BlockingIOError):
+            while True:
+                self._unread += os.read(self._port, 65536)
+        while len(data := self._unread) > 1:
+            if (overhead := _FRAME_OVERHEAD.get(data[0])) is None:
+                self._unread = data[1:]
+            elif len(data) < (size := overhead + data[1]):
+                return
+            else:
+                self._unread = data[size:]
+                yield data[:size]
 
-    def write(self, data: bytes) -> None:
+    def send(self, data: bytes) -> None:
         with suppress(BlockingIOError):  # a full serial buffer loses bytes too
             os.write(self._port, data)
 
@@ -108,25 +106,19 @@ class Firmware:
         """PX4's start-up looks for these along the PATH before it takes its own."""
         lines = [f"param set {name} {value}\n" for name, value in parameters.items()]
         (self._folder / "px4-rc.params").write_text("".join(lines))
-        link = f"mavlink start -d {port} -b 921600 -r 0 -m onboard\n"
+        link = f"mavlink start -d {port} -b 921600 -r 0 -m minimal\n"
         (self._folder / "px4-rc.mavlink").write_text(link)
 
-    def _start(self, binary: Path, instance: int) -> subprocess.Popen[bytes]:
+    def _start(self, binary: Path, instance: int) -> subprocess.Popen[str]:
         environment = {name: value for name, value in os.environ.items() if name[:4] != "PX4_"} | {
             "PATH": f"{self._folder}{os.pathsep}{os.environ['PATH']}",
             "PX4_SYS_AUTOSTART": "10016",  # a plain quadrotor on the simulator link
             "PX4_SIM_HOST_ADDR": "127.0.0.1",
         }
         etc = binary.parent.parent / "etc"
+        command = [binary, "-d", "-i", instance, "-w", self._folder, etc]
         with (self._folder / "console.txt").open("wb") as console:
-            return subprocess.Popen(
-                [binary, "-d", "-i", str(instance), "-w", self._folder, etc],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=console,
-                stderr=console,
-                start_new_session=True,
-            )
+            return start_program(list(map(str, command)), console, env=environment)
 
     def _accept(self, server: socket.socket) -> socket.socket:
         deadline = time.monotonic() + _PATIENCE
@@ -145,7 +137,7 @@ class Firmware:
             booted = _BOOTED in self.console
             heard = self._step(0.5 if booted else STEP)
             answered = answered + 1 if heard and booted else 0
-            self.read()
+            list(self.receive())
 
     def _stop(self) -> None:
         """With the clock stopped PX4 cannot shut down, and its start-up shell may still run."""

@@ -2,17 +2,18 @@
 
 from typing import Literal
 
-from neural_ctrl_ros.bridges.px4.plant import Plant
+from neural_ctrl_ros.bridges.px4.plant import CURVATURE, Plant
+from neural_ctrl_ros.bridges.px4.thrust import uncurved
 
 Positioning = Literal["motion_capture", "gps"]
 Parameters = dict[str, float]  # an int stands for one of PX4's integer parameters
 
-_FAILSAFES: Parameters = {
+_FLIGHT: Parameters = {
     "COM_OF_LOSS_T": 0.3,
     "COM_OBL_RC_ACT": 5,
     "COM_RC_OVERRIDE": 3,
     "COM_RC_IN_MODE": 1,
-    "COM_RCL_EXCEPT": 6,
+    "MIS_TAKEOFF_ALT": 1.5,
 }
 _POSITIONING: dict[Positioning, Parameters] = {
     "motion_capture": {
@@ -32,8 +33,8 @@ _POSITIONING: dict[Positioning, Parameters] = {
 
 def set_up(plant: Plant, positioning: Positioning) -> Parameters:
     """The hover thrust is rounded, as a pilot would read it off a log."""
-    hover = round(plant.hover_signal * 20) / 20
-    return _FAILSAFES | _POSITIONING[positioning] | {"MPC_THR_HOVER": hover}
+    hover = round(uncurved(plant.hover_share, CURVATURE) * 20) / 20
+    return _FLIGHT | _POSITIONING[positioning] | {"MPC_THR_HOVER": hover}
 
 
 def airframe(plant: Plant) -> Parameters:

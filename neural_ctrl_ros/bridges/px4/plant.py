@@ -5,15 +5,21 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from neural_ctrl_ros.bridges.px4.thrust import curved, uncurved
+from neural_ctrl_ros.bridges.px4.thrust import curved
 from neural_ctrl_ros.maths.kernels import bound, component
 from neural_ctrl_ros.maths.records import Array, Array3, Record
-from neural_ctrl_ros.maths.rotations import Quat, compose, rotate, to_rotation_vector, unrotate
-from neural_ctrl_ros.maths.vectors import UP, load, shortened, store
+from neural_ctrl_ros.maths.rotations import (
+    Quat,
+    compose,
+    from_rotation_vector,
+    rotate,
+    to_rotation_vector,
+    unrotate,
+)
+from neural_ctrl_ros.maths.vectors import UP, Vec3, load, shortened, store
 from neural_ctrl_ros.simulation.multirotor_plant import MultirotorPlant
 from neural_ctrl_ros.simulation.multirotor_scenario import MultirotorScenario
-from neural_ctrl_ros.simulation.sensors import Sensor, sense
-from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.simulation.simulator import feasible_draw
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 from neural_ctrl_ros.vehicles.motion import GRAVITY, State, load_motion, state_at
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
@@ -27,8 +33,6 @@ _HARDEST, _QUICKEST = 5 * GRAVITY, 10.0  # m/s² and rad/s that the IMU reports 
 class Px4PlantMemory(Record):
     truth: State
     command: Annotated[Array, COMMAND_SIZE]
-    measured: State
-    sensor: Sensor
     force: Array3  # what an exact accelerometer and gyro read over the last step
     rates: Array3
     unfelt_speed: Array3  # of an impact, for the next steps
@@ -41,7 +45,7 @@ class Px4World(NamedTuple):
     rng: np.random.Generator
     memory: Px4PlantMemory
 
-    def move_and_feel(self, time: float) -> bool:
+    def move_and_feel(self, time: float) -> None:
         """The legs stop the vehicle within a step, which an IMU has to be told over several."""
         m = self.memory
         before = load_motion(m.truth)
@@ -57,29 +61,23 @@ class Px4World(NamedTuple):
         turn = shortened(turned, _QUICKEST * STEP)
         store(m.unfelt_turn, 0, turned - turn)
         store(m.rates, 0, turn * (1 / STEP))
-        return sense(m.sensor, self.rng, time + STEP, m.truth, m.measured)
 
 
 class Plant:
-    """The scenario's draw for that seed, without its delay: PX4 and the link make their own.
-
-    `measured` is the truth with the scenario's noise, and is new whenever `sampled` is true.
-    """
+    """The scenario's draw for that seed, without its delay: PX4 and the link make their own."""
 
     def __init__(self, scenario: MultirotorScenario, vehicle: MultirotorVehicle, seed: int) -> None:
-        simulator = Simulator(scenario, vehicle, seed)
-        assert isinstance(simulator.draw.plant, MultirotorPlant)
-        self.vehicle, self.facts, self.parts = vehicle, simulator.draw.facts, simulator.draw.plant
-        self.rng = simulator.kernel.rng
+        plant_rng, self.rng = np.random.default_rng(seed).spawn(2)
+        draw, _ = feasible_draw(scenario, vehicle, plant_rng)
+        assert isinstance(draw.plant, MultirotorPlant)
+        self.vehicle, self.facts, self.parts = vehicle, draw.facts, draw.plant
         x, y, _, yaw = scenario.start
         memory = Px4PlantMemory(truth=state_at(x, y, vehicle.clearance, yaw))
-        memory.sensor.settings = simulator.memory.sensor.settings
-        memory.sensor.next_dropout = scenario.sensors.dropout_interval
-        self.truth, self.measured, self.command = memory.truth, memory.measured, memory.command
+        self.truth, self.command, self._sensors = memory.truth, memory.command, scenario.sensors
         self.force, self.rates = memory.force, memory.rates
         self.parts.rotors.spun_up[:] = 0.0
-        self.steps, self.sampled = 0, False
-        self._changes = sorted(simulator.draw.changes, key=lambda change: -change[0])
+        self.steps = 0
+        self._changes = sorted(draw.changes, key=lambda change: -change[0])
         self._lifted: float | None = None
         self._shares = self.parts.rotors.allocation.inverse[: len(vehicle.rotors), THRUST]
         self._move = bound(Px4World.move_and_feel, Px4World(self.parts, self.rng, memory), 0.0)
@@ -94,10 +92,18 @@ class Plant:
         return bool(self.parts.ground.touching)
 
     @property
-    def hover_signal(self) -> float:
-        """The motor signal that holds it up on a full battery."""
+    def hover_share(self) -> float:
+        """Of full thrust, as it starts."""
         lift = self.vehicle.rotor_thrust * sum(self.facts["rotor_gains"])
-        return uncurved(self.facts["mass_kg"] * GRAVITY / lift, CURVATURE)
+        return float(self.facts["mass_kg"] * GRAVITY / lift)
+
+    def pose_seen(self) -> tuple[float, ...]:
+        """By motion capture, with the scenario's noise."""
+        motion, noise = load_motion(self.truth), self.rng.standard_normal(6).tolist()
+        wobble = from_rotation_vector(Vec3(*noise[:3]) * self._sensors.attitude_noise)
+        w, axis = compose(motion.attitude, wobble)
+        place = motion.position + Vec3(*noise[3:]) * self._sensors.position_noise
+        return tuple(map(float, (*place, w, *axis)))
 
     def drive_rotors(self, signals: Sequence[float]) -> None:
         """Take the plant's own autopilot out: the mixer hands each rotor its part of one newton."""
@@ -113,5 +119,5 @@ class Plant:
                 self._lifted = self.time
             if self._lifted is not None and self.time - self._lifted >= self._changes[-1][0]:
                 self._changes.pop()[1]()
-        self.sampled = self._move(self.time)
+        self._move(self.time)
         self.steps += 1

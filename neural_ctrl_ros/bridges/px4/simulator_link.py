@@ -3,9 +3,10 @@
 import math
 import select
 import socket
+from typing import Any
 
-from pymavlink.dialects.v20 import common as mavlink
-
+from neural_ctrl_ros.bridges.frames import swap_body
+from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.px4.plant import Plant
 from neural_ctrl_ros.maths.rotations import rotate, unrotate
 from neural_ctrl_ros.maths.vectors import Vec3
@@ -25,14 +26,14 @@ _COMPASS_STEPS, _GPS_STEPS = 5, 25
 class SimulatorLink:
     def __init__(self, connection: socket.socket, plant: Plant) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._connection, self._plant = connection, plant
+        self._connection, self._plant, self._began = connection, plant, plant.time
         self._codec = mavlink.MAVLink(None, 1, 200)
         self._codec.robust_parsing = True
 
     def send_sensors(self, gps: bool) -> None:
         """The IMU's stamp is what moves PX4's clock."""
         plant = self._plant
-        stamp = round(plant.time * 1e6)
+        stamp = round((plant.time - self._began) * 1e6)
         data = self._gps(stamp).pack(self._codec) if gps and not plant.steps % _GPS_STEPS else b""
         self._connection.sendall(data + self._imu(stamp).pack(self._codec))
 
@@ -48,23 +49,21 @@ class SimulatorLink:
                     return True
         return False
 
-    def _imu(self, stamp: int) -> mavlink.MAVLink_message:
+    def _imu(self, stamp: int) -> Any:
         plant, noise = self._plant, self._plant.rng.standard_normal(10)
-        force = _forward_right_down(*(plant.force + _ACCELEROMETER * noise[:3]))
-        rates = _forward_right_down(*(plant.rates + _GYRO * noise[3:6]))
+        force = swap_body(plant.force + _ACCELEROMETER * noise[:3])
+        rates = swap_body(plant.rates + _GYRO * noise[3:6])
         field, height, fields = (0.0, 0.0, 0.0), _ALTITUDE, _IMU_FIELDS
         if not plant.steps % _COMPASS_STEPS:
             motion, fields = load_motion(plant.truth), _ALL_FIELDS
-            field = _forward_right_down(
-                *(_COMPASS * noise[6:9] + unrotate(motion.attitude, _FIELD))
-            )
+            field = swap_body(_COMPASS * noise[6:9] + unrotate(motion.attitude, _FIELD))
             height += motion.position.z + _BAROMETER * noise[9]
         pressure = 1013.25 * (1 - 2.25577e-5 * height) ** 5.25588  # hPa, standard atmosphere
         return self._codec.hil_sensor_encode(
             stamp, *force, *rates, *field, pressure, 0.0, height, 20.0, fields
         )
 
-    def _gps(self, stamp: int) -> mavlink.MAVLink_message:
+    def _gps(self, stamp: int) -> Any:
         motion, noise = load_motion(self._plant.truth), self._plant.rng.standard_normal(6)
         east, north, up = motion.position + Vec3(*noise[:3]) * _GPS_POSITION
         speed = (rotate(motion.attitude, motion.velocity) + Vec3(*noise[3:]) * _GPS_VELOCITY) * 100
@@ -84,7 +83,3 @@ class SimulatorLink:
             cog=65535,
             satellites_visible=10,
         )
-
-
-def _forward_right_down(forward: float, left: float, up: float) -> tuple[float, float, float]:
-    return forward, -left, -up

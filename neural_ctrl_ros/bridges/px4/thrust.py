@@ -16,7 +16,7 @@ _BANDWIDTH = 4.0  # rad/s, on both signals; far below the rotors' and the link's
 _FIRST_TIME = 0.5  # s; the first guess weighs as much as this much flight
 _LONGEST_STEP = 0.2  # s
 _PLAUSIBLE = 1.7  # largest ratio, either way, of the measured to the expected acceleration
-_HOVER_RANGE = (0.1, 0.9)
+HOVER_RANGE = (0.1, 0.9)
 
 
 def curved(signal: float, curvature: float) -> float:
@@ -70,7 +70,7 @@ class ThrustScale:
             return  # still filling, falling, or pushed by something other than its rotors
         self.flown += dt
         gain = dt / min(_FIRST_TIME + self.flown, self._memory)
-        most, least = (GRAVITY / self._share(hover) for hover in _HOVER_RANGE)
+        most, least = (GRAVITY / self._share(hover) for hover in HOVER_RANGE)
         full = self._full + gain * (self._felt / self._asked - self._full)
         self._full = min(max(full, least), most)
 
