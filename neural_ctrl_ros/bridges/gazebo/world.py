@@ -88,7 +88,8 @@ def _air(drag: float, step: float) -> list[Element]:
     at_once = {"time_for_rise": step}
     wind = system(
         "WindEffects",
-        force_approximation_scaling_factor=drag,
+        # As k times the polynomial 1, since Gazebo would square a plain number.
+        force_approximation_scaling_factor={"k": drag, "px": (0, 0, 0, 1)},
         horizontal={"magnitude": at_once, "direction": at_once},
         vertical=at_once,
     )
