@@ -1,217 +1,262 @@
-"""A bag of our recorder, as a `Log`."""
+"""A bag, ours or anyone's, as a `Log`."""
 
-import json
-import logging
-import math
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from rosbags.typesys import Stores, get_typestore
 
-from neural_ctrl_ros.logs import topics
-from neural_ctrl_ros.logs.mcap_messages import mcap_messages
-from neural_ctrl_ros.logs.messages import command_of, pose_of, seconds_of, state_of
-from neural_ctrl_ros.logs.passes import passes
-from neural_ctrl_ros.logs.topics import Topic
-from neural_ctrl_ros.models.update import Update
-from neural_ctrl_ros.safety.screening import blank_horizontal
-from neural_ctrl_ros.signals.log import Event, Log, Series
-from neural_ctrl_ros.support.errors import InputError, suggestion
+from neural_ctrl_ros.logs import assembly, topics
+from neural_ctrl_ros.logs.bags import contents as kinds
+from neural_ctrl_ros.logs.bags.contents import BagContents
+from neural_ctrl_ros.logs.bags.our_run import EVENTS, configuration_of, engagement_of, namespace_of
+from neural_ctrl_ros.logs.options import LogOptions
+from neural_ctrl_ros.logs.recording import any_row, finite, listed
+from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.signals.alignment import columns_of
+from neural_ctrl_ros.signals.attitudes import angles_of, is_unit, to_body
+from neural_ctrl_ros.signals.log import Event, Log, Series, no_samples
 from neural_ctrl_ros.vehicles.catalogue import vehicle_from
+from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
+from neural_ctrl_ros.vehicles.motion import STATE_SIZE
+from neural_ctrl_ros.vehicles.multirotor_drive import THRUST
 
-_THRUST = 2  # its column among the command values
-
-
-def _law_state_of(message: Any) -> tuple[float, dict[str, float]]:
-    state = json.loads(message.data)
-    return float(state["time"]), dict(state["values"])
-
-
-_command_of = partial(command_of, mass=1.0)  # scaled once the vehicle is known
-_SIGNALS: dict[Topic, Callable[[Any], tuple[float, ...]]] = {
-    topics.ODOM: state_of,
-    topics.GROUND_TRUTH: state_of,
-    topics.REFERENCE: lambda message: pose_of(message.pose.position, message.pose.orientation),
-    topics.CMD_WRENCH: _command_of,
-    topics.APPLIED_WRENCH: _command_of,
-    topics.SHADOW_WRENCH: _command_of,
-    topics.CMD_ATTITUDE_THRUST: _command_of,
-    topics.SHADOW_ATTITUDE_THRUST: _command_of,
-}
-_NOTES: dict[Topic, Callable[[Any], Any]] = {
-    topics.CONTROLLER_EVENTS: lambda message: Event.from_json(message.data),
-    topics.LAW_STATE: _law_state_of,
-    topics.MODEL: lambda message: Update.summary_from_bytes(message.data.tobytes()),
-}
+_HORIZONTAL = [0, 1, 7, 8]  # of a state: what needs a position sensor
+_ASKED_FOR = re.compile(r"(^|[/_])(ref|reference|setpoints?|target|desired|cmd|command)($|[/_])")
+_NOT_THE_STATE = re.compile(r"goal|initialpose|ground_truth$")
+_OTHER_CLOCK = 5.0  # s by which a topic's stamps are usually off the state's
+_MAX_EXTRAS = 4  # topics of each kind
 
 
 def read_bag(
     folder: Path | str, namespace: str | None = None, pass_number: int | None = None
 ) -> Log:
-    """The intact part of a bag, which is never changed.
-
-    Where the clock went back, only one pass is read: the longest, or `pass_number`, from 1.
-    Whatever was left out is logged as a warning, and is an event of the kind "recording".
-    """
-    bag = _Bag(Path(folder))
-    bag.choose_namespace(namespace)
-    bag.choose_pass(pass_number)
-    configured = bag.configuration()
-    vehicle = vehicle_from(configured.data["vehicle"], f"{folder}: the recorded vehicle")
-    command, shadow_command = (
-        (topics.CMD_ATTITUDE_THRUST, topics.SHADOW_ATTITUDE_THRUST)
-        if vehicle.takes_attitude
-        else (topics.CMD_WRENCH, topics.SHADOW_WRENCH)
-    )
-    axes = configured.data.get("parameters", {}).get("axes", "x,y")
-    if not {"x", "y"} & set(axes.split(",")):
-        bag.blank_horizontal()
-    odometry, commands, reference = bag.required(topics.ODOM, command, topics.REFERENCE)
-    truth, shadow = bag.series(topics.GROUND_TRUTH), bag.series(shadow_command)
-    for series in filter(None, (commands, shadow)):
-        series.values[:, _THRUST] *= vehicle.mass if vehicle.takes_attitude else 1.0
-    times = (truth or odometry).times
-    if not ((reference.times >= times[0]) & (reference.times <= times[-1])).any():
-        raise InputError(f"{folder}: has no reference at any time at which it has a state")
-
-    events = bag.notes(topics.CONTROLLER_EVENTS)
-    events = events if configured in events else [configured, *events]
-    for warning in bag.warnings:
-        logging.getLogger(__name__).warning("%s: %s", folder, warning)
-        events.append(Event(float(times[-1]), events[-1].step, "recording", warning))
-    return Log(
-        vehicle,
-        configured.data["controller"],
-        odometry,
-        commands,
-        reference,
-        truth,
-        shadow,
-        events,
-        learned=bag.notes(topics.LAW_STATE),
-        rounds=bag.notes(topics.MODEL),
-        applied=(not vehicle.takes_attitude and bag.series(topics.APPLIED_WRENCH)) or commands,
-    )
+    """A run of our controller, refused unless it has a vehicle, commands and a reference."""
+    bag = _Bag(Path(folder), LogOptions(namespace=namespace, pass_number=pass_number))
+    if not bag.ours:
+        raise bag.lacks(f"{topics.CONTROLLER_EVENTS.name}, which name the vehicle")
+    if not bag.present(bag.named(topics.ODOM)):
+        raise bag.lacks(f"two usable messages on {bag.named(topics.ODOM)}")
+    log = bag.log()
+    if not log.vehicle:
+        raise bag.lacks("'configured' event, which names the vehicle")
+    needed = {topics.command_topic(log.vehicle.takes_attitude): log.commands}
+    needed[topics.REFERENCE] = log.reference
+    if missing := [bag.named(topic) for topic, series in needed.items() if len(series) < 2]:
+        raise bag.lacks(f"two usable messages on {', '.join(missing)}")
+    return log
 
 
-class _Bag:
-    """The wanted topics, decoded. Each entry begins with its message's place in the bag."""
+def read_any_bag(path: Path, options: LogOptions) -> Log:
+    return _Bag(path, options).log()
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.warnings: list[str] = []
-        self._rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        self._widths: dict[str, int] = {}
-        self._notes: dict[str, list[tuple[int, Any]]] = defaultdict(list)
-        self._namespace = ""
-        self._first, self._end = 0.0, math.inf  # the places of the chosen pass
-        self._read()
 
-    def choose_namespace(self, wanted: str | None) -> None:
-        ending = f"/{topics.CONTROLLER_EVENTS.name}"
-        found = [name.removesuffix(ending) or "/" for name in self._notes if name.endswith(ending)]
-        if not found:
-            raise self._lacks(f"{topics.CONTROLLER_EVENTS.name}, which name the vehicle")
-        if wanted is None and len(found) > 1:
-            raise InputError(f"{self.path}: has several namespaces: name one of {', '.join(found)}")
-        chosen = found[0] if wanted is None else f"/{wanted.strip('/')}"
-        if chosen not in found:
-            raise InputError(f"{self.path}: no namespace '{chosen}': {suggestion(chosen, found)}")
-        self._namespace = chosen.rstrip("/")
+class _Bag(BagContents):
+    def __init__(self, path: Path, options: LogOptions) -> None:
+        super().__init__(path, options)
+        self._namespace = namespace_of(self)
+        self.ours = bool(self.all_notes[f"{self._namespace}{EVENTS}"])
 
-    def choose_pass(self, number: int | None) -> None:
-        table = self._table(topics.ODOM)
-        found = passes(table[:, 1])
-        number = 1 + int(np.argmax([len(rows) for rows in found])) if number is None else number
-        if not 1 <= number <= len(found):
-            raise InputError(f"{self.path}: has no pass {number}: choose from 1 to {len(found)}")
-        if len(found) > 1:
-            starts = [0.0, *(table[rows[0], 0] for rows in found[1:]), math.inf]
-            self._first, self._end = starts[number - 1 : number + 1]
-            self.warnings.append(f"time goes back: reading only pass {number} of {len(found)}")
-
-    def configuration(self) -> Event:
-        """The last one before the end of the pass."""
-        found = [
-            event
-            for place, event in self._notes[self._name(topics.CONTROLLER_EVENTS)]
-            if event.kind in topics.CONFIGURATIONS and place < self._end
-        ]
-        if not found or not {"vehicle", "controller"} <= found[-1].data.keys():
-            raise self._lacks("'configured' event, which names the vehicle")
-        if any(event.message != found[-1].message for event in found):
-            self.warnings.append(f"configured more than once: shown as {found[-1].message}")
-        originals = [event for event in found if event.kind == "configured"]
-        return originals[-1] if originals else replace(found[0], kind="configured")
-
-    def blank_horizontal(self) -> None:
-        """Read the odometry as a controller without a position sensor does."""
-        for row in self._table(topics.ODOM):
-            blank_horizontal(row[2:])
-
-    def required(self, *needed: Topic) -> list[Series]:
-        found = [self.series(topic) for topic in needed]
-        missing = [self._name(t) for t, series in zip(needed, found, strict=True) if not series]
-        if missing:
-            raise self._lacks(f"two usable messages on {', '.join(missing)}")
-        return [series for series in found if series]
-
-    def series(self, topic: Topic) -> Series | None:
-        table = self._table(topic)
-        in_pass = (table[:, 0] >= self._first) & (table[:, 0] < self._end)
-        rows = np.flatnonzero(in_pass & np.isfinite(table).all(axis=1))
-        rows = rows[max(passes(table[rows, 1]), key=len)]
-        if dropped := int(in_pass.sum()) - len(rows):
-            self.warnings.append(
-                f"{self._name(topic)}: left out {dropped} repeated, late or non-finite samples"
-            )
-        return Series(table[rows, 1], table[rows, 2:]) if len(rows) > 1 else None
-
-    def notes(self, topic: Topic) -> list[Any]:
-        notes = self._notes[self._name(topic)]
-        return [note for place, note in notes if self._first <= place < self._end]
-
-    def _read(self) -> None:
-        decode = get_typestore(Stores.ROS2_JAZZY).deserialize_cdr
-        known: dict[tuple[str, str], Topic | None] = {}
-        unreadable: Counter[str] = Counter()
-        for place, (name, type, data) in enumerate(mcap_messages(self.path, self.warnings.append)):
-            if (name, type) not in known:
-                matches = (t for t in (*_SIGNALS, *_NOTES) if name.endswith(f"/{t.name}"))
-                known[name, type] = next((t for t in matches if t.type == type), None)
-            if (topic := known[name, type]) is None:
-                continue
-            try:
-                message: Any = decode(data, type)
-                if topic in _NOTES:
-                    note = _NOTES[topic](message)
-                    self._notes[name].append((place, note))
-                else:
-                    row = [place, seconds_of(message.header.stamp), *_SIGNALS[topic](message)]
-                    self._rows[name].fromlist(row)
-                    self._widths[name] = len(row)
-            except Exception:  # anyone may publish anything, and each decoder fails in its own way
-                unreadable[name] += 1
-        self.warnings += [
-            f"{name}: left out {n} unreadable messages" for name, n in unreadable.items()
-        ]
-
-    def _name(self, topic: Topic) -> str:
+    def named(self, topic: topics.Topic) -> str:
         return f"{self._namespace}/{topic.name}"
 
-    def _table(self, topic: Topic) -> Any:
-        """Columns of place, stamp and values."""
-        name = self._name(topic)
-        return np.asarray(self._rows[name]).reshape(-1, self._widths.get(name, 2))
+    def lacks(self, what: str) -> Exception:
+        return self.refusal(f"has no {what}: record while the controller is active")
 
-    def _lacks(self, what: str) -> InputError:
-        causes = "".join(f" ({warning})" for warning in self.warnings)
-        return InputError(
-            f"{self.path}: has no {what}: record while the controller is active{causes}"
+    def log(self) -> Log:
+        state = self._choose_state()
+        if self._namespace is None:
+            self._namespace = state.rpartition("/")[0]
+        self._choose_clock(state)
+        configured = configuration_of(self, self._namespace)
+        events, data = self.notes(self.named(topics.CONTROLLER_EVENTS)), {}
+        vehicle = recorded = self.vehicle
+        if configured:
+            events, data = (
+                events if configured in events else [configured, *events],
+                configured.data,
+            )
+            recorded = vehicle_from(data["vehicle"], f"{self.path}: the recorded vehicle")
+            vehicle = self.vehicle = vehicle or recorded
+            if vehicle.takes_attitude != recorded.takes_attitude or vehicle.kind != recorded.kind:
+                raise self.refusal(f"is of {recorded.name}: give a --vehicle of that kind, or none")
+        odometry = self._odometry(state, data.get("parameters", {}))
+        truth = self._states(self.named(topics.GROUND_TRUTH))
+        commands, shadow, applied = self._commands(recorded.mass if recorded else 0.0, events)
+        self._show_others()
+        log = Log(
+            vehicle,
+            data.get("controller", ""),
+            odometry,
+            commands,
+            self._reference(state, truth or odometry),
+            truth if len(truth) > 1 else None,
+            shadow or None,
+            events,
+            learned=self.notes(self.named(topics.LAW_STATE)),
+            rounds=self.notes(self.named(topics.MODEL)),
+            applied=applied,
+            arrivals=self.arrivals(state),
+            frames=frozenset(self.frames[state]),
         )
+        return self.finish(log)
+
+    def _choose_state(self) -> str:
+        def likely(kind: str) -> list[str]:
+            names = (name for name in self._near(kind) if not _NOT_THE_STATE.search(name))
+            return [name for name in names if not _ASKED_FOR.search(name)]
+
+        own = self.present(self.named(topics.ODOM)) if self._namespace is not None else []
+        plain = [name for name in likely(kinds.STATE) if name.endswith(f"/{topics.ODOM.name}")]
+        anything = self.of_kind(kinds.STATE, kinds.POSE)
+        ranks = (own, plain, likely(kinds.STATE), likely(kinds.POSE), anything)
+        if chosen := self.choose("state", *([n for n in rank if n in anything] for rank in ranks)):
+            return chosen
+        found = listed([f"{name} ({type})" for name, type in sorted(self.types.items())])
+        raise self.refusal(
+            "has no state: record a topic of the type Odometry, PoseStamped, "
+            f"PoseWithCovarianceStamped or TransformStamped. It has {found or 'no messages'}"
+        )
+
+    def _near(self, *wanted: str) -> list[str]:
+        """The topics of those kinds; only those of the vehicle's namespace, if it has any."""
+        names = self.of_kind(*wanted)
+        return [name for name in names if name.startswith(f"{self._namespace}/")] or names
+
+    def _choose_clock(self, state: str) -> None:
+        stream, clock = self.streams[state], self.options.clock
+        if clock == "auto" and not np.mean(np.diff(stream.stamps, prepend=-np.inf) > 0) > 0.1:
+            self.warn(f"{state} has no stamps that rise: using the times at which it was received")
+            clock = "received"
+        if clock == "received":
+            for each in self.streams.values():
+                each.stamps[:] = each.received
+        self.choose_pass(state)
+
+    def _dated_series(self, name: str) -> Series:
+        """On the state's clock, whichever its own stamps are on."""
+        stream = self.streams.get(name)
+        if stream and self.options.clock == "auto" and not self.ours:
+            offsets = (stream.stamps - self.dated(stream.received))[self.in_pass(stream)]
+            if len(offsets) and np.median(np.abs(offsets)) > _OTHER_CLOCK:
+                self.warn(f"{name} is stamped on another clock than the state: using receive times")
+                stream.stamps[:] = np.nan
+        return (
+            self.series(name, any_row) if self.kinds.get(name) == kinds.POSE else self.series(name)
+        )
+
+    def _odometry(self, name: str, parameters: dict[str, str]) -> Series:
+        if not {"x", "y"} & set(parameters.get("axes", "x,y").split(",")):
+            for column in _HORIZONTAL[: 4 if self.kinds[name] == kinds.STATE else 2]:
+                values = self.streams[name].values[:, column]
+                values[~finite(values)] = 0.0  # as the controller does
+        odometry = self._states(name)
+        attitudes, twists = odometry.values[:, 3:7], odometry.values[:, 7:]
+        if count := int(np.sum(~is_unit(attitudes))):
+            self.warn(f"{name}: {count} quaternions are not of unit length, and give no attitude")
+        converts = self.options.twist_frame == "world" != parameters.get("twist_frame")
+        if converts and self.kinds[name] == kinds.STATE:
+            twists[:, :3] = assembly.body_velocities(attitudes, twists[:, :3])
+            twists[:, 3:] = to_body(attitudes, twists[:, 3:])
+        return odometry
+
+    def _states(self, name: str) -> Series:
+        if self.kinds.get(name) not in (kinds.STATE, kinds.POSE):
+            return no_samples(STATE_SIZE)
+        if len(states := self.series(name, _measured)) < 2:
+            return no_samples(STATE_SIZE)
+        if self.kinds[name] == kinds.POSE:
+            times, (positions, attitudes) = states.times, np.hsplit(states.values, [3])
+            velocities = assembly.differentiated_velocities(times, positions, attitudes)
+            rates = assembly.differentiated_rates(times, attitudes)
+            states = Series(times, np.hstack([states.values, velocities, rates]))
+            self.sources["velocity"] = "differences of the pose"
+        return assembly.states_from_ned(states) if self._is_ned(name) else states
+
+    def _is_ned(self, name: str) -> bool:
+        """REP 103 gives such frames the suffix _ned."""
+        frames = [
+            frame for frame, _ in self.frames.get(name, ()) if re.search(r"(\b|_)ned$", frame)
+        ]
+        if frames and not self.ours:
+            self.warn(f"{name} is in the frame '{frames[0]}': converted from north-east-down")
+        return bool(frames) and not self.ours
+
+    def _reference(self, state: str, states: Series) -> Series:
+        poses = [name for name in self._near(kinds.STATE, kinds.POSE) if name != state]
+        name = self.choose(
+            "reference",
+            [name for name in self.of_kind(kinds.TARGET) if name == self.named(topics.REFERENCE)],
+            [] if self.ours else self._near(kinds.TARGET),
+            [] if self.ours else [name for name in poses if _ASKED_FOR.search(name)],
+            [] if self.ours else self._near(kinds.PATH),
+            allowed=[
+                name
+                for name in self.of_kind(kinds.TARGET, kinds.PATH, kinds.STATE, kinds.POSE)
+                if self.options.reference and name != state
+            ],
+        )
+        if not (reference := self._dated_series(name)) or not states:
+            return no_samples(4)
+        if self.kinds[name] in (kinds.STATE, kinds.POSE):
+            headings = angles_of(reference.values[:, 3:7])[:, 2]
+            reference = Series(
+                reference.times, np.column_stack([reference.values[:, :3], headings])
+            )
+        if self._is_ned(name):
+            reference = assembly.reference_from_ned(reference)
+        if self.ours or self.kinds[name] == kinds.PATH:
+            return reference
+        return assembly.reference_along(reference, states)
+
+    def _commands(self, mass: float, events: list[Event]) -> tuple[Series, Series, Series | None]:
+        """As sent, in shadow, and as they acted."""
+        by_attitude = self.vehicle is not None and self.vehicle.takes_attitude
+        kind = kinds.ATTITUDE if by_attitude else kinds.WRENCH
+        fitting = self.of_kind(kind)
+
+        def read(name: str) -> Series:
+            if name not in fitting or len(series := self._dated_series(name)) < 2:
+                return no_samples(COMMAND_SIZE)
+            series.values[:, THRUST] *= mass if by_attitude else 1.0
+            fitting.remove(name)  # it is scaled in place
+            return series
+
+        own = self.named(topics.command_topic(by_attitude))
+        driver = self.named(
+            topics.APPLIED_ATTITUDE_THRUST if by_attitude else topics.APPLIED_WRENCH
+        )
+        in_shadow = self.named(topics.command_topic(by_attitude, shadow=True))
+        others = [] if self.ours else [name for name in self._near(kind) if name != in_shadow]
+        name = self.choose(
+            "commands",
+            *([name] for name in (own, driver) if name in fitting),
+            [name for name in others if _ASKED_FOR.search(name)],
+            others,
+            allowed=fitting if self.options.commands else (),
+        )
+        if not self.vehicle and self.of_kind(kinds.ATTITUDE):
+            self.warn("its commands are an attitude and a thrust: give --vehicle to read them")
+        commands, shadow = read(name), read(in_shadow)
+        applied = no_samples(COMMAND_SIZE) if self.options.commands else read(driver)
+        if applied:
+            self.sources["applied"] = driver
+        conditions = [] if applied or name != own else [engagement_of(events)]
+        return commands, shadow, assembly.while_acting(applied or commands, conditions)
+
+    def _show_others(self) -> None:
+        asked = [name for name in self._near(kinds.TWIST) if _ASKED_FOR.search(name)]
+        for name in asked[:_MAX_EXTRAS]:
+            if series := self._dated_series(name):
+                self.show(f"{name}, linear", "m/s", "xyz", columns_of(series, 0, 3))
+                self.show(f"{name}, angular", "rad/s", "xyz", columns_of(series, 3, 6))
+        for name in self._near(kinds.VOLTAGE)[:_MAX_EXTRAS]:
+            self.show(name, "V", ["voltage"], self._dated_series(name))
+
+
+def _measured(states: Array) -> Array:
+    """Whole, but for what is never measured, and for all that a lost position sensor takes."""
+    missing = np.isnan(states)
+    fine = finite(states) | missing.all(axis=0)
+    horizontal = [column for column in _HORIZONTAL if column < states.shape[1]]
+    fine[:, horizontal] |= missing[:, horizontal].all(axis=1, keepdims=True)
+    return fine.all(axis=1) & ~missing.all(axis=1)

@@ -17,5 +17,6 @@ class LogOptions:
     namespace: str | None = None
     pass_number: int | None = None  # from 1, where time goes back; by default the longest
     clock: Literal["auto", "header", "received"] = "auto"  # which stamps of a bag
-    twist_frame: Literal["auto", "body", "world"] = "auto"  # of a bag's odometry
+    twist_frame: Literal["body", "world"] = "body"  # of a bag's odometry
     hover_thrust: float | None = None  # PX4's, from 0 to 1; by default from the log
+    rotor_curvature: float | None = None  # of PX4's rotors; by default as its THR_MDL_FAC has it

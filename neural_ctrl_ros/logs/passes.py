@@ -7,6 +7,7 @@ from neural_ctrl_ros.maths.records import Array
 
 Rows = NDArray[np.intp]
 CLOCK_RESET = 1.0  # s; a stamp that goes back further begins a new pass, a nearer one came late
+CLOCK_JUMP = 3600.0  # s; so does one that goes forward further, as when a computer learns the date
 
 
 def passes(times: Array) -> list[Rows]:
@@ -15,7 +16,8 @@ def passes(times: Array) -> list[Rows]:
     wild = np.zeros(len(times), bool)
     wild[1:-1] = (before <= after) & ((here < before - CLOCK_RESET) | (here > after + CLOCK_RESET))
     rows = np.flatnonzero(~wild)
-    resets = np.flatnonzero(np.diff(times[rows]) < -CLOCK_RESET) + 1
+    steps = np.diff(times[rows])
+    resets = np.flatnonzero((steps < -CLOCK_RESET) | (steps > CLOCK_JUMP)) + 1
     return [
         part[np.diff(np.maximum.accumulate(times[part]), prepend=-np.inf) > 0]
         for part in np.split(rows, resets)

@@ -85,7 +85,9 @@ class Log:
     extras: list[Extra] = field(default_factory=list)
     name: str = ""  # of the file
     sources: dict[str, str] = field(default_factory=dict)  # where each signal was found
-    origin: float | None = None  # the stamp at which the report's time axis has its zero
+    origin: float | None = None  # of a window: the zero of the whole log's time axis
+    arrivals: Array | None = None  # the stamp and receive time of each state message, uncleaned
+    frames: frozenset[tuple[str, str]] = frozenset()  # of the odometry: frame and child frame
 
     @property
     def states(self) -> Series:
@@ -97,6 +99,18 @@ class Log:
         """Simulated time stays as it is; any other starts with the first state."""
         first = float(self.states.times[0])
         return self.origin if self.origin is not None else 0.0 if 0 <= first < 1 else first
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The controller's, as configured."""
+        configured = [event.data for event in self.events if event.kind == "configured"]
+        return configured[-1].get("parameters", {}) if configured else {}
+
+    @property
+    def interventions(self) -> list[Event]:
+        """The supervisor's; in a window, only those since its start."""
+        start = -np.inf if self.origin is None else self.states.times[0]
+        return [e for e in self.events if e.kind in INTERVENTIONS and not e.time < start]
 
     @property
     def warnings(self) -> list[str]:

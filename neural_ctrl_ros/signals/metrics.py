@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.signals.log import INTERVENTIONS, Log, Series
+from neural_ctrl_ros.signals.attitudes import angles_of, unwrapped, wrapped
+from neural_ctrl_ros.signals.log import Log, Series
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 SETTLING_TIME = 30.0  # s left out of the score; half of a run shorter than twice this
@@ -14,24 +15,32 @@ JITTER_STEP = 0.02  # s
 
 def poses_of(states: Series) -> Series:
     """x, y, z and a continuous yaw."""
-    w, x, y, z = states.values[:, 3:7].T
-    yaw = np.arctan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
-    return Series(states.times, np.column_stack([states.values[:, :3], np.unwrap(yaw)]))
+    yaw = unwrapped(angles_of(states.values[:, 3:7])[:, 2])
+    return Series(states.times, np.column_stack([states.values[:, :3], yaw]))
 
 
 def tracking_error(log: Log) -> Series:
     """The reference less the true pose, or less the measured one where no truth is known."""
-    poses = poses_of(log.truth or log.odometry)
+    poses = poses_of(log.states)
     times = log.reference.times
     covered = (times >= poses.times[0]) & (times <= poses.times[-1])
     error = log.reference.values[covered] - poses.at(times[covered])
-    error[:, 3] = (error[:, 3] + np.pi) % (2 * np.pi) - np.pi
+    error[:, 3] = wrapped(error[:, 3])
     return Series(times[covered], error)
 
 
+def distances_of(error: Series) -> Array:
+    """Along the axes that were both asked for and measured; NaN where there is none."""
+    offsets = error.values[:, :3]
+    distances = np.sqrt(np.nansum(np.square(offsets), axis=1))
+    return np.where(np.isnan(offsets).all(axis=1), np.nan, distances)
+
+
 def scored_from(log: Log) -> float:
-    times = (log.truth or log.odometry).times
-    return float(times[0] + min(SETTLING_TIME, (times[-1] - times[0]) / 2) - 1e-6)
+    """A window that the user chose is scored whole."""
+    times = log.states.times
+    settling = min(SETTLING_TIME, (times[-1] - times[0]) / 2) if log.origin is None else 0.0
+    return float(times[0] + settling - 1e-6)
 
 
 def usage_of(vehicle: Vehicle, commands: Series, start: float, end: float) -> Array:
@@ -46,23 +55,35 @@ def jitter_of(usage: Array) -> float:
 
 
 def metrics(log: Log) -> dict[str, Any]:
-    """Errors are 3-D. Jitter and effort are shares of an actuator's range, on the worst one."""
-    times, start = (log.truth or log.odometry).times, scored_from(log)
+    """Errors are 3-D. Jitter and effort are shares of an actuator's range, on the worst one.
+
+    What needs a reference, or commands and a vehicle, is NaN without them.
+    """
+    times, start = log.states.times, scored_from(log)
     error = tracking_error(log)
-    scored = error.times >= min(start, error.times[-1])
-    distance = np.linalg.norm(error.values[:, :3], axis=1)
-    usage = usage_of(log.vehicle, log.commands, start, times[-1])
+    scored = error.times >= min(start, error.times.max(initial=-np.inf))
+    distance = distances_of(error)
+    jitter = effort = np.nan
+    if log.vehicle and log.commands:
+        usage = usage_of(log.vehicle, log.commands, start, times[-1])
+        jitter, effort = jitter_of(usage), float(_rms(usage).max())
     period = float(np.median(np.diff(times))) if len(times) > 1 else 0.0
+    early = distance[~scored]
     return {
-        "rms_position_m": float(_rms(distance[scored])),
-        "max_position_m": float(distance[scored].max()),
-        "rms_heading_rad": float(_rms(error.values[scored, 3])),
-        "rms_position_start_m": float(_rms(distance[~scored])) if not scored.all() else 0.0,
-        "jitter": jitter_of(usage),
-        "effort": float(_rms(usage).max()),
-        "fallbacks": sum(event.kind in INTERVENTIONS for event in log.events),
+        "rms_position_m": _rms_of_known(distance[scored]),
+        "max_position_m": float(np.fmax.reduce(distance[scored], initial=np.nan)),
+        "rms_heading_rad": _rms_of_known(error.values[scored, 3]),
+        "rms_position_start_m": 0.0 if len(error) and not len(early) else _rms_of_known(early),
+        "jitter": jitter,
+        "effort": effort,
+        "fallbacks": len(log.interventions),
         "simulated_s": round(float(times[-1] - times[0]) + period, 6),
     }
+
+
+def _rms_of_known(values: Array) -> float:
+    known = values[~np.isnan(values)]
+    return float(_rms(known)) if len(known) else np.nan
 
 
 def _rms(values: Array) -> Array:
