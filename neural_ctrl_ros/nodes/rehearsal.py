@@ -76,14 +76,15 @@ class _Operator:
         self._answer: Any = None
         self._refusal, self._since = "its service is not there", time.monotonic()
         self._ending: Event | None = None
+        self._was_engaged = False  # the controller starts by saying that it is not
         subscribe(node, topics.CONTROLLER_EVENTS, self._on_event, HISTORY)
         steady_timer(node, 0.25, self._on_period)
 
     def _on_event(self, message: Any) -> None:
         event = Event.from_json(message.data)
         if event.kind == "engaged":
-            self._ending = None
-        elif event.kind in ("finished", *_BAD_ENDINGS):
+            self._ending, self._was_engaged = None, True
+        elif self._was_engaged and event.kind in ("finished", *_BAD_ENDINGS):
             self._ending = self._ending or event
 
     def _on_period(self) -> None:
