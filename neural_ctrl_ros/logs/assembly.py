@@ -13,6 +13,7 @@ from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
 
+WORLD_FRAME_WARNING = "the velocity fits the world frame, not the body's: give --twist-frame world"
 _SLOWEST_STREAM = 0.5  # s between the samples of a reference; a slower one is a series of steps
 
 
@@ -51,6 +52,13 @@ def body_velocities(attitudes: Array, in_world: Array) -> Array:
 def differentiated_velocities(times: Array, positions: Array, attitudes: Array) -> Array:
     """In the body frame."""
     return body_velocities(attitudes, _slopes(times, np.diff(positions, axis=0)))
+
+
+def fits_the_world_frame(velocities: Array, differences: Array, attitudes: Array) -> bool:
+    """Whether velocities that should be in the body frame fit the pose far better otherwise."""
+    errors = np.hstack([velocities - differences, to_body(attitudes, velocities) - differences])
+    errors = errors[np.isfinite(errors).all(axis=1)] ** 2
+    return len(errors) > 0 and errors[:, :3].mean() > 3 * errors[:, 3:].mean() + 0.01**2
 
 
 def differentiated_rates(times: Array, attitudes: Array) -> Array:

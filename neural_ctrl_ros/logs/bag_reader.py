@@ -157,6 +157,11 @@ class _Bag(BagContents):
         if converts and self.kinds[name] == kinds.STATE:
             twists[:, :3] = assembly.body_velocities(attitudes, twists[:, :3])
             twists[:, 3:] = to_body(attitudes, twists[:, 3:])
+        elif odometry and not self.ours:
+            times, positions = odometry.times, odometry.values[:, :3]
+            differences = assembly.differentiated_velocities(times, positions, attitudes)
+            if assembly.fits_the_world_frame(twists[:, :3], differences, attitudes):
+                self.warn(f"{name}: {assembly.WORLD_FRAME_WARNING}")
         return odometry
 
     def _states(self, name: str) -> Series:

@@ -46,7 +46,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 class Stream:
-    """One signal. A sample's place is how far into the file it is; its stamp is NaN if it has none."""
+    """One signal. A sample's place is how far into the file it is; without a stamp, that is NaN."""
 
     def __init__(self) -> None:
         self._marks, self._values = array("d"), array("d")
@@ -201,7 +201,11 @@ class Recording:
         if log.reference and not log.reference.between(times[0], times[-1]):
             self.warn("the reference is left out: it has no sample while there is a state")
             log = replace(log, reference=no_samples(4))
-        log = replace(log, name=self.path.name, sources=self.sources, extras=self.extras)
+        whole = self.path.absolute()
+        name = (
+            (whole.parent if whole.name == "bag" else whole).name.encode(errors="replace").decode()
+        )
+        log = replace(log, name=name, sources=self.sources, extras=self.extras)
         log = cut_to_window(log, self.options.start, self.options.end, self.path)
         time, step = float(log.states.times[-1]), log.events[-1].step if log.events else 0
         for warning in self.warnings:

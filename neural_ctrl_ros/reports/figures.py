@@ -18,7 +18,7 @@ Figure = dict[str, Any]
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 BLUE, AMBER, GREEN, PURPLE, SKY, ORANGE = PALETTE
 INK, GREY, RED = "#1c2733", "#7b8794", "#c62828"
-POINTS_PER_FIGURE = 60_000  # about 1.3 MB
+POINTS_PER_FIGURE = 48_000  # about 1 MB
 POINTS_PER_LINE = 8_000
 
 _AXIS = {"gridcolor": "#e8ecf0", "zerolinecolor": "#c5ced8", "linecolor": "#c5ced8"}
@@ -158,8 +158,8 @@ def path_plot(tracks: Sequence[Track], marks: Sequence[Mark] = (), *, in_3d: boo
 
 def _scene(tracks: Sequence[Track], axes: dict[str, Any]) -> dict[str, Any]:
     """A box with one scale on all axes, which a level or straight path does not flatten."""
-    low = np.min([track.points.min(axis=0) for track in tracks], axis=0)
-    high = np.max([track.points.max(axis=0) for track in tracks], axis=0)
+    low = np.nanmin([np.fmin.reduce(track.points) for track in tracks], axis=0)
+    high = np.nanmax([np.fmax.reduce(track.points) for track in tracks], axis=0)
     size = 1.1 * np.maximum(high - low, max(0.4 * (high - low).max(), 0.01))
     ranges = np.column_stack([low + high - size, low + high + size]) / 2
     style = {"gridcolor": "#d5dce3", "tickfont": {"size": 11}, "nticks": 6}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -59,6 +59,12 @@ Block = Cards | Plots | Table | Text
 class Section:
     title: str  # empty for what comes before the first heading
     blocks: Sequence[Block]
+
+
+class Page(NamedTuple):
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
 
 
 def render_page(title: str, subtitle: str, sections: Sequence[Section]) -> bytes:

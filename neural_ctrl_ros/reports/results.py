@@ -8,22 +8,43 @@ from typing import Any
 from pydantic_core import to_json
 
 from neural_ctrl_ros.reports.learning_section import judged_rounds
+from neural_ctrl_ros.reports.page import Page, Plots, render_page
 from neural_ctrl_ros.reports.run_report import run_report
+from neural_ctrl_ros.reports.svg import is_flat, svg_of
 from neural_ctrl_ros.signals.log import Log
 from neural_ctrl_ros.signals.metrics import metrics
+from neural_ctrl_ros.signals.summary import summary
 from neural_ctrl_ros.support.files import write_atomically
 
 
-def write_results(log: Log, folder: Path, extra: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """Write metrics.json and report.html. Returns what metrics.json holds: null for not finite."""
-    figures = metrics(log)
+def figures_of(log: Log, extra: Mapping[str, Any] = {}) -> dict[str, Any]:
+    """As JSON has them: None for what is not finite."""
+    figures = metrics(log) | summary(log)
+    if not log.controller:
+        figures["fallbacks"] = None
     if rounds := judged_rounds(log):
         figures["prediction_error_nominal_m_s"] = rounds[-1]["nominal_error"]
         figures["prediction_error_learned_m_s"] = rounds[-1]["model_error"]
-    text = to_json(
-        {**figures, **extra}, indent=2, inf_nan_mode="null", fallback=lambda value: value.tolist()
-    )
-    write_atomically(folder / "metrics.json", text + b"\n")
-    written = json.loads(text)
-    write_atomically(folder / "report.html", run_report(log, written))
-    return written
+    text = to_json({**figures, **extra}, inf_nan_mode="null", fallback=lambda value: value.tolist())
+    return json.loads(text)
+
+
+def write_results(
+    log: Log, folder: Path, extra: Mapping[str, Any] = {}, svg: bool = False
+) -> dict[str, Any]:
+    """Write metrics.json and report.html. Returns what metrics.json holds."""
+    figures = figures_of(log, extra)
+    write_atomically(folder / "metrics.json", to_json(figures, indent=2) + b"\n")
+    write_page(run_report(log, figures), folder, svg)
+    return figures
+
+
+def write_page(page: Page, folder: Path, svg: bool = False) -> None:
+    """Write report.html, and with `svg` each flat plot, named after its section."""
+    write_atomically(folder / "report.html", render_page(*page))
+    for section in page.sections if svg else ():
+        plots = (block for block in section.blocks if isinstance(block, Plots))
+        flat = [figure for block in plots for figure in block.figures if is_flat(figure)]
+        for number, figure in enumerate(flat, 1):
+            name = section.title.lower().replace(" ", "_") + (f"_{number}" if number > 1 else "")
+            write_atomically(folder / f"{name}.svg", svg_of(figure))

@@ -6,7 +6,7 @@ from typing import Any
 from neural_ctrl_ros.reports import figures
 from neural_ctrl_ros.reports.figures import Mark, Panel, time_plot
 from neural_ctrl_ros.reports.page import Block, Plots, Section, Table, Text, cell_text
-from neural_ctrl_ros.signals.log import INTERVENTIONS, Event, Log
+from neural_ctrl_ros.signals.log import INTERVENTIONS, RECORDING, Event, Log
 
 MAX_MARKS = 20
 MAX_ROWS = 300
@@ -18,16 +18,24 @@ _MARKED = {
     "engaged": figures.SKY,
     "disengaged": figures.GREY,
     "parameters": figures.INK,
+    "armed": figures.SKY,
+    "disarmed": figures.GREY,
+    "take-off": figures.GREEN,
+    "landed": figures.PURPLE,
+    "mode": figures.INK,
 }
 
 
 class Timeline:
     def __init__(self, log: Log) -> None:
-        times = (log.truth or log.odometry).times
-        self.start = 0.0 if 0 <= times[0] < 1 else float(times[0])  # simulated time stays as it is
-        self.span = (0.0, float(times[-1]) - self.start)
-        self.events = [event for event in log.events if event.kind != "recording"]
-        marked = [e for e in self.events if e.kind in _MARKED and e.time >= self.start]
+        self.start = log.time_zero
+        first, last = (log.states.times[[0, -1]] - self.start).tolist()
+        self.span = (0.0 if log.origin is None else first, last)
+        self.events = [event for event in log.events if event.kind != RECORDING]
+        self._interventions = len(log.interventions) if log.controller else None
+        shown = (e for e in self.events if self.span[0] <= e.time - self.start <= last + 1)
+        marked = [event for event in shown if event.kind in _MARKED]
+        self._marked = len(marked)
         self.marks = [
             Mark(e.kind, e.time - self.start, self.describe(e), _MARKED[e.kind])
             for e in _weightiest(marked, MAX_MARKS)
@@ -40,15 +48,16 @@ class Timeline:
         return f"{time - self.start:.2f}" if time >= self.start else "before"
 
     def describe(self, event: Event) -> str:
-        return cell_text(f"{event.kind} at {self.when(event.time)} s: {event.message}")
+        return cell_text(f"{event.kind} at {self.when(event.time)} s: {event.message}".rstrip(": "))
 
     def section(self) -> Section:
         shown = _weightiest(self.events, MAX_ROWS)
-        count = sum(event.kind in INTERVENTIONS for event in self.events)
-        summary = f"Interventions by the supervisor: {count or 'none'}."
+        summary = f"Interventions by the supervisor: {self._interventions or 'none'}."
+        if self._interventions is None:
+            summary = "As the autopilot reported them." if shown else "The log has none."
         if len(shown) < len(self.events):
             summary += f" These are {len(shown)} of {len(self.events):,} events, faults first."
-        if sum(event.kind in _MARKED for event in self.events) > MAX_MARKS:
+        if self._marked > MAX_MARKS:
             summary += f" The plots mark only {MAX_MARKS}."
         blocks: list[Block] = [Text(summary)]
         if shown:

@@ -5,19 +5,24 @@ from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
 
+from neural_ctrl_ros.support.column_mapping import ColumnMapping
 from neural_ctrl_ros.support.errors import suggestion
-from neural_ctrl_ros.support.tables import ANGLE, DURATION, LENGTH, Column, Table, read_table
+from neural_ctrl_ros.support.table_cells import Column, Table
+from neural_ctrl_ros.support.tables import Layout, by_first_word, read_table
+from neural_ctrl_ros.support.units import ANGLE, DURATION, FULL_TURN, LENGTH, factor_of
 
 _UNITS = {"x": LENGTH, "y": LENGTH, "z": LENGTH, "depth": LENGTH, "yaw": ANGLE, "time": DURATION}
 _SHORT_NAMES = {"t": "time"}
 _LABELS = "note notes comment comments description name label id index no nr # point waypoint wp"
-_FULL_TURN = 2 * math.pi + 0.02  # with room for rounding
 
 
 def read_waypoints(path: Path) -> list[dict[str, float]]:
     """x, y and z, with yaw and time where they are given, in SI units."""
-    table = read_table(path, ("x", "y"))
-    columns = _known_columns(table)
+    mapping = ColumnMapping(path, None, _UNITS)
+    layout = Layout(("x", "y"), mapping.naming(_named), mapping.settings.decimal_mark, mapping.hint)
+    table = read_table(path, layout)
+    columns = _known_columns(table, mapping)
+    from_ned = mapping.settings.frame == "ned"
     values = {name: table.numbers(column, _UNITS[name]) for name, column in columns.items()}
     points = []
     for index, row in enumerate(table.rows):
@@ -31,25 +36,36 @@ def read_waypoints(path: Path) -> list[dict[str, float]]:
                 row.line, f"depth '{cell}' is negative: depth counts down; use a column z for up"
             )
         if "depth" in point:
-            point["z"] = 0.0 - point.pop("depth")
+            point["z"] = point.pop("depth") * (1 if from_ned else -1) + 0.0
         points.append({name: point[name] for name in _UNITS if name in point})
     _check_units(table, columns, points)
     for row, (before, point) in zip(table.rows[1:], pairwise(points), strict=True):
         if "time" in point and point["time"] <= before["time"]:
             cell = row.cells[columns["time"].place]
             raise table.error(row.line, f"time '{cell}' must be later than the one before it")
-    return points
+    return [_from_ned(point) for point in points] if from_ned else points
 
 
-def _known_columns(table: Table) -> dict[str, Column]:
+def _from_ned(point: dict[str, float]) -> dict[str, float]:
+    turned = {"yaw": math.pi / 2 - point["yaw"]} if "yaw" in point else {}
+    return point | {"x": point["y"], "y": point["x"], "z": 0.0 - point["z"]} | turned
+
+
+def _named(place: int, heading: str) -> Column:
+    column = by_first_word(place, heading)
+    return column._replace(name=_SHORT_NAMES.get(column.name, column.name))
+
+
+def _known_columns(table: Table, mapping: ColumnMapping) -> dict[str, Column]:
+    """With a mapping of columns, those that it does not name are taken to be meant as labels."""
     known: dict[str, Column] = {}
-    for column in table.columns:
-        name = _SHORT_NAMES.get(column.name, column.name)
+    for column in mapping.with_units(table):
+        name = column.name
         if name in known:
             raise table.error(table.header_line, f"there are two columns '{name}': remove one")
         if name in _UNITS:
             known[name] = column
-        elif not _is_label(table, column):
+        elif not mapping.settings.columns and not _is_label(table, column):
             raise table.error(
                 table.header_line,
                 f"column {column.place + 1}, '{column.heading}', is unknown: "
@@ -75,10 +91,10 @@ def _check_units(table: Table, columns: dict[str, Column], points: list[dict[str
         if column.unit:
             continue
         units = table.cell_units(column)
-        other = next((unit for unit in units if unit and _UNITS[name][unit] != 1), "")
+        other = next((unit for unit in units if unit and factor_of(unit, _UNITS[name]) != 1), "")
         for row, point, unit in zip(table.rows, points, units, strict=True):
             cell = row.cells[column.place]
-            if cell and not unit and (other or (name == "yaw" and abs(point[name]) > _FULL_TURN)):
+            if cell and not unit and (other or (name == "yaw" and abs(point[name]) > FULL_TURN)):
                 raise table.error(
                     row.line,
                     f"{name} '{cell}' may be in {other or 'degrees'}: name the column "

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from neural_ctrl_ros.support import tables
 from neural_ctrl_ros.support.errors import InputError
-from neural_ctrl_ros.support.tables import LENGTH, read_table
+from neural_ctrl_ros.support.tables import Layout, read_table
+from neural_ctrl_ros.support.units import LENGTH
 
 EXPECTED = [[1.5, 2.125], [-2.0, 1250.5]]
 
@@ -15,7 +16,7 @@ EXPECTED = [[1.5, 2.125], [-2.0, 1250.5]]
 def read(folder, content):
     path = folder / "table.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    table = read_table(path, ("x", "y"))
+    table = read_table(path, Layout(("x", "y")))
     return [table.numbers(column, LENGTH) for column in table.columns if column.name in ("x", "y")]
 
 
