@@ -56,6 +56,8 @@ class BridgeNode(Node):
         for service, steps in bridge.requests().items():
             self.create_service(Trigger, service, self._server(steps), callback_group=group)
         Diagnostics(self, vehicle.name, self._health)
+        # rclpy's first log line walks every module, which must not happen in the watchdog's thread.
+        self.get_logger().info(f"talking to {vehicle.name} on {settings.connection}")
         self._worker = Worker(self, self._turn)
 
     def finish(self) -> None:
