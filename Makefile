@@ -6,7 +6,7 @@ READY := .venv/ready-$(if $(HAS_ROS),$(ROS_DISTRO),wheels)
 # A sourced ROS 2 brings pytest plug-ins that do not load under a current pytest.
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -p pytest_timeout -n 2
 
-.PHONY: demo test test-slow lint reference gains
+.PHONY: demo test test-slow test-gazebo gazebo lint reference gains
 
 demo: $(READY)
 	$(BIN)/neural-ctrl up sim vehicle:=bluerov2 scenario:=rov_helix out:=runs/demo-$$(date +%Y%m%d-%H%M%S)
@@ -16,6 +16,13 @@ test: $(READY)-tools
 
 test-slow: $(READY)-tools
 	$(PYTEST) -m "slow and not gazebo"
+
+test-gazebo: gazebo $(READY)-tools
+	$(PYTEST) -m gazebo test/gazebo
+
+# Unless one is found, installs Gazebo in .venv/gazebo with micromamba.
+gazebo: $(READY)
+	$(BIN)/python -m neural_ctrl_ros.bridges.gazebo.installation
 
 lint: $(READY)-tools
 	$(BIN)/ruff check .

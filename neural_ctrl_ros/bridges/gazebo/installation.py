@@ -1,6 +1,7 @@
-"""Finding Gazebo, and a Python that has its bindings. Run as a module, it says which it found."""
+"""Finding Gazebo, and a Python that has its bindings. Run as a module, it installs them."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from neural_ctrl_ros.bridges.gazebo import relay
 from neural_ctrl_ros.support.errors import RunError
 
 OWN_PREFIX = Path(sys.prefix, "gazebo")
-CONDA_PACKAGES = "python=3.11 gz-sim=10 gz-transport-python gz-msgs-python"
+_PACKAGES = ("python=3.11", "gz-sim=10", "gz-transport-python", "gz-msgs-python")
 _OLDEST = 8  # Harmonic
 _SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -68,5 +69,23 @@ def _output(command: list[str], environment: dict[str, str]) -> str:
 def _missing(problem: str) -> RunError:
     return RunError(
         f"{problem}: install Harmonic, Ionic or Jetty with its Python bindings, for example by "
-        f"`micromamba create -p {OWN_PREFIX} -c conda-forge {CONDA_PACKAGES}`"
+        f"`{shlex.join(_install_command())}`"
     )
+
+
+def _install_command() -> list[str]:
+    return ["micromamba", "create", "-y", "-p", str(OWN_PREFIX), "-c", "conda-forge", *_PACKAGES]
+
+
+def main() -> None:
+    try:
+        find_gazebo()
+    except RunError as error:
+        if not shutil.which("micromamba"):
+            sys.exit(f"error: {error}. With micromamba on the PATH, `make gazebo` does that.")
+        print(f"installing Gazebo from conda-forge in {OWN_PREFIX}", flush=True)
+        sys.exit(subprocess.call([*_install_command(), "--quiet"]))
+
+
+if __name__ == "__main__":
+    main()

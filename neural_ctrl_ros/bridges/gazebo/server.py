@@ -23,10 +23,12 @@ def environment_for(gazebo: Installation, partition: str) -> dict[str, str]:
 
 
 class Server:
-    """A paused Gazebo on `world`, in a partition of its own."""
+    """A paused Gazebo on `world`, by default in a partition of its own."""
 
-    def __init__(self, gazebo: Installation, world: bytes, window: bool) -> None:
-        self.partition = f"neural_ctrl_{uuid.uuid4().hex[:12]}"
+    def __init__(
+        self, gazebo: Installation, world: bytes, window: bool, partition: str = ""
+    ) -> None:
+        self.partition = partition or f"neural_ctrl_{uuid.uuid4().hex[:12]}"
         self._gazebo = gazebo
         self._folder = tempfile.mkdtemp(prefix="neural_ctrl_gazebo_")
         file = Path(self._folder, "world.sdf")
