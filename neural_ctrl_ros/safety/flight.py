@@ -49,7 +49,7 @@ class Flight(Record):
     clearance: float  # of the origin, on the ground; zero for a vehicle that does not fly
     grounded: bool
     cut: float  # the share of `let_go`'s thrust that is taken away
-    rested: bool  # it has been on the ground, at the height `rest`
+    rested: bool  # it has touched down, at the height `rest`
     rest: float
     trimmed: bool  # the disturbance estimate belongs to this flight
     upset: bool
@@ -70,8 +70,10 @@ def find_ground(flight: Flight, now: Situation) -> None:
     low = -_NEAR < height < flight.clearance + _NEAR
     back = flight.rested and flight.grounded and abs(now.state[2] - flight.rest) < _NEAR
     flight.grounded = flies(flight) and (low or back) and norm(load(now.velocity, 0)) < 2 * _STILL
-    flight.cut, flight.rested = 1.0 if flight.grounded else 0.0, flight.grounded
-    flight.rest, flight.hover, flight.upset = now.state[2], GRAVITY, False
+    flight.cut, flight.rested = 1.0 if flight.grounded else 0.0, flight.grounded and back
+    if not flight.rested:  # else a pilot's slow climb would take the ground along
+        flight.rest = now.state[2]
+    flight.hover, flight.upset = GRAVITY, False
     flight.unloaded_for = 0.0
 
 

@@ -5,6 +5,7 @@ from aerial_rig import Flying
 from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.vehicles.motion import state_at
 
 LIGHT, HEAVY = {"mass": 0.85, "thrust_gain": 1.15}, {"mass": 1.15, "thrust_gain": 0.9}
 PLANTS = pytest.mark.parametrize("plant", [LIGHT, HEAVY], ids=["light", "heavy"])
@@ -106,3 +107,13 @@ def test_an_upset_recovers_to_level_and_holds_and_a_second_one_lands(command):
 def test_the_height_cannot_be_left_uncontrolled():
     with pytest.raises(InputError, match="add z to axes"):
         ControlLoop("x500", "pid", {"axes": "x,y,yaw"})
+
+
+def test_engaging_after_a_pilots_slow_climb_gives_hover_thrust():
+    loop = ControlLoop("qball2", "pid")
+    loop.engage(False)
+    for step in range(1, 500):
+        state = state_at(0, 0, loop.vehicle.ground_clearance + 0.001 * step)
+        loop.engage(step > 490)
+        loop.step(step * 0.02, state)
+    assert loop.command[2] == pytest.approx(loop.vehicle.mass * 9.81, rel=0.1)
