@@ -2,27 +2,23 @@
 
 A window's nuisances are the error of its first state and a disturbance that is a parabola in
 time. The controller has begun to answer that disturbance when the window starts, and the answer
-must not be taken for a property of the vehicle. So a Kalman filter carries mean and slope from
-each window to the next, as a Matérn 3/2 process whose size is measured from the windows.
+must not be taken for a property of the vehicle; `nuisances` sees to that.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief
-from neural_ctrl_ros.learning.prediction import BEND, NUISANCES, PUSH
+from neural_ctrl_ros.learning.nuisances import OWN, NuisanceFilter
+from neural_ctrl_ros.learning.prediction import NUISANCES, PUSH, SLOPE
 from neural_ctrl_ros.learning.windows import Windows
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.models.update import HORIZON
+from neural_ctrl_ros.models.physics import DELAY
 
 _LEAST_NOISE, _USUAL_NOISE = 0.002, 0.01  # m/s or rad/s
-_DISTURBANCE_TIME = 0.7  # s
-_BENDING = 1.5  # 1/s; the spread of a disturbance's bend over that of its slope
-_UNKNOWN = 2.0  # times its size: the spread of a disturbance that no window has measured
 _OUTLIER = 2.0  # a window whose squared error is more times the median's counts for less
-_EVIDENCE = 0.25  # windows overlap, and their errors are not white
+_EVIDENCE = 0.25  # the errors of a real vehicle are not white
 
 
 @dataclass(frozen=True)
@@ -58,60 +54,39 @@ def fit_nuisances(misses: Array, nuisances: Array) -> Array:
     return np.asarray(np.linalg.solve(gram, nuisances @ misses[:, :, None])[:, :, 0], float)
 
 
-def weigh(point: Array, columns: Array, windows: Windows, least_disturbance: float) -> Evidence:
-    """`columns[window]` holds the misses, then their derivatives by nuisance and by parameter."""
-    own = slice(1, 1 + NUISANCES)
-    noise, disturbance, trust = _sizes(columns[:, 0], columns[:, own], windows)
-    columns = columns / noise
-    grams = columns @ columns.transpose(0, 2, 1)
-    rest = np.r_[0, own.stop : grams.shape[1]]
-    normal = _filtered(
-        grams[:, own, own],
-        grams[:, own][:, :, rest],
-        grams[:, rest][:, :, rest],
-        np.hypot(disturbance, least_disturbance),
-        np.diff(windows.times, prepend=-math.inf),
-    )
-    normal *= trust[:, None, None]
-    return Evidence(point, normal[:, 1:, 1:], normal[:, 1:, 0])
+def weigh(
+    point: Array, columns: Array, windows: Windows, least_disturbance: float, margin: float = 1.0
+) -> Evidence:
+    """`columns[window]` holds the misses, then their derivatives by nuisance and by parameter.
 
+    The disturbance's likeliest size gives the best predictions and the right delay, but what is
+    left of the answer to it makes the inertia read high and the lag short. With data to spare, a
+    `margin` on that size mends those. It would make the delay read short, so that does not get it.
+    """
+    noise, disturbance, trust = _sizes(columns[:, 0], columns[:, OWN], windows)
+    nuisances = NuisanceFilter(columns / noise, windows)
+    size = nuisances.likeliest_size(disturbance, least_disturbance, trust)
 
-def _filtered(own: Array, shared: Array, rest: Array, size: Array, gaps: Array) -> Array:
-    """Eliminate the nuisances. Their expected values are linear in the other columns."""
-    steady = np.diag(np.concatenate([size[0], size[0] / _DISTURBANCE_TIME]) ** 2)
-    precision, expected = np.eye(NUISANCES), np.zeros(shared.shape[1:])
-    precision[BEND:PUSH, BEND:PUSH] /= (_BENDING * size[1]) ** 2
-    covariance, normal = np.eye(NUISANCES), np.empty_like(rest)
-    for w, carry in enumerate(_transitions(np.minimum(gaps, HORIZON))):
-        expected[:PUSH] = 0.0
-        if gaps[w] > 1.2 * HORIZON:
-            expected[PUSH:], spread = 0.0, steady * _UNKNOWN**2
-        else:
-            expected[PUSH:] = carry @ expected[PUSH:]
-            spread = steady + carry @ (covariance[PUSH:, PUSH:] - steady) @ carry.T
-        precision[PUSH:, PUSH:] = np.linalg.inv(spread)
-        covariance = np.linalg.inv(own[w] + precision)
-        held = precision @ expected
-        pull = shared[w] + held
-        before, expected = expected.T @ held, covariance @ pull
-        normal[w] = rest[w] + before - pull.T @ expected
-    return normal
+    def at(size: Array) -> Evidence:
+        normal = nuisances.eliminated(size, trust)
+        return Evidence(point, normal[:, 1:, 1:], normal[:, 1:, 0])
 
-
-def _transitions(gaps: Array) -> Array:
-    """Of the disturbance and its slope on six axes, over each gap."""
-    x = gaps / _DISTURBANCE_TIME
-    one_axis = np.array([[1 + x, gaps], [-x / _DISTURBANCE_TIME, 1 - x]]) * np.exp(-x)
-    return np.kron(one_axis.transpose(2, 0, 1), np.eye(6))
+    likeliest = at(size)
+    if margin == 1:
+        return likeliest
+    wide, prior = at(margin * size), Belief(np.zeros(len(point)), np.eye(len(point)))
+    shortfall = (likeliest.added_to(prior).mean - wide.added_to(prior).mean)[DELAY]
+    return Evidence(point, wide.curvature, wide.slope + shortfall * wide.curvature[:, DELAY])
 
 
 def _sizes(misses: Array, nuisances: Array, windows: Windows) -> tuple[Array, Array, Array]:
     """The noise of each value in a window, the disturbance by axis, and each window's trust."""
-    fitted = fit_nuisances(misses, nuisances)
+    fitted, measured = fit_nuisances(misses, nuisances), windows.measured > 0
     left = (misses - (fitted[:, None] @ nuisances)[:, 0]).reshape(windows.twists.shape)
     freedom = np.maximum((windows.offsets >= 0).sum(axis=1) - NUISANCES / 6, 1)
     variances = (left**2).sum(axis=1) / freedom[:, None] + _LEAST_NOISE**2
-    usual = np.median(variances, axis=0)
-    trust = _EVIDENCE / np.maximum((variances / usual).mean(axis=1) / _OUTLIER, 1)
-    disturbance = np.sqrt(fitted[:, PUSH:].var(axis=0).reshape(2, 6))
+    counted = measured | ~measured.any(axis=0)
+    usual = np.nanmedian(np.where(counted, variances, np.nan), axis=0)
+    trust = _EVIDENCE / np.maximum((variances / usual).mean(axis=1, where=measured) / _OUTLIER, 1)
+    disturbance = fitted[:, PUSH:SLOPE].std(axis=0, where=counted)
     return np.tile(np.sqrt(usual), windows.offsets.shape[1]), disturbance, trust

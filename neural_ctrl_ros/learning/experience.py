@@ -11,11 +11,16 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.safety.screening import is_usable, read_motion, surprise
 from neural_ctrl_ros.safety.supervisor import Limits
 from neural_ctrl_ros.signals.log import Series
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE, YAW, on_axes, store_motion
+from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _MAX_GAP = 0.5 + TOLERANCE  # s
 _SHORTEST = 1.0  # s
 _SPAN, _CHUNK = 1.0, 5.0  # s; twist is compared with pose over spans, and judged by the chunk
+_HORIZONTAL = [0, 1, 7, 8]  # x, y, surge and sway
+_UNPLACED, _BLIND, MARKED_SIZE = STATE_SIZE, STATE_SIZE + 1, STATE_SIZE + 2
 
 
 @dataclass(frozen=True)
@@ -26,14 +31,33 @@ class Stretch:
     states: Array
     commands: Array  # the command values in force from each of `times`
     sent: Series  # the commands at their own stamps, each held until the next
+    blind: bool = False  # surge and sway were not measured; they read 0, as the loop reads them
 
 
 Experience = Sequence[Stretch]
 
 
+def marked(states: Array, vehicle: Vehicle) -> Array:
+    """States for a stream: two more columns say whether x and y, and their rates, are missing.
+
+    A vehicle without a DVL sends NaN for them, or else exactly zero for all four.
+    """
+    states = np.asarray(states, float)
+    if states.size and (states.ndim != 2 or states.shape[1] != STATE_SIZE):
+        raise InputError(f"states of shape {states.shape}: give {STATE_SIZE} values a stamp")
+    rows = np.pad(states.reshape(-1, STATE_SIZE), ((0, 0), (0, 2)))
+    if isinstance(vehicle, MarineVehicle):
+        values = rows[:, _HORIZONTAL]
+        missing = np.isnan(values).reshape(-1, 2, 2).any(axis=2)
+        missing |= ~np.nan_to_num(values).any(axis=1, keepdims=True)
+        rows[:, _HORIZONTAL] = np.where(missing.repeat(2, axis=1), 0.0, values)
+        rows[:, _UNPLACED:] = missing
+    return rows
+
+
 class Screen:
     def __init__(self, twist_in_world: bool) -> None:
-        self._in_world = twist_in_world
+        self.twist_in_world = twist_in_world
         self._limits = Limits()
         table = np.zeros((1, STATE_SIZE))
         self._measure = compiled(_measure, np.zeros(1), table, True, table, table, table)
@@ -46,10 +70,11 @@ class Screen:
         sent, silences = _held_commands(commands, start, end)
         if len(times) < 2 or not len(sent):
             return [], ""
-        clean, velocities, surprises = self._read(times, raw, self._in_world)
+        clean, velocities, surprises = self._read(times, raw, self.twist_in_world)
         whole = (
             (np.diff(times) <= _MAX_GAP)
             & np.isfinite(means[1:, 0])
+            & ~np.diff(raw[:, _UNPLACED:], axis=0).any(axis=1)
             & (np.linalg.norm(surprises[1:, :3], axis=1) <= self._limits.max_jump)
             & (np.abs(surprises[1:, YAW]) <= self._limits.max_heading_jump)
         )
@@ -58,18 +83,23 @@ class Screen:
             whole[max(first - 1, 0) : last] = False
         pieces = np.split(np.arange(len(times)), np.flatnonzero(~whole) + 1)
         pieces = [rows for rows in pieces if times[rows[-1]] - times[rows[0]] >= _SHORTEST]
-        otherwise = self._read(times, raw, not self._in_world)[2]
+        otherwise = self._read(times, raw, not self.twist_in_world)[2]
         for rows in pieces:
             if fault := self._disagreement(
                 *(x[rows] for x in (times, velocities, surprises, otherwise))
             ):
                 return [], fault
-        return [_stretch(times[rows], clean[rows], sent) for rows in pieces], ""
+        return [
+            _stretch(times[rows], clean[rows], sent, raw[rows[0], _BLIND:].any()) for rows in pieces
+        ], ""
 
     def _read(self, times: Array, raw: Array, in_world: bool) -> tuple[Array, Array, Array]:
-        clean = np.full(raw.shape, np.nan)
+        states = np.ascontiguousarray(raw[:, :STATE_SIZE])
+        clean = np.full(states.shape, np.nan)
         velocities, surprises = np.full((2, len(times), 4), np.nan)
-        self._measure(times, np.ascontiguousarray(raw), in_world, clean, velocities, surprises)
+        self._measure(times, states, in_world, clean, velocities, surprises)
+        surprises[raw[:, _UNPLACED:].any(axis=1), :2] = 0.0
+        clean[raw[:, _BLIND:].any(axis=1), 7:9] = 0.0
         return clean, velocities, surprises
 
     def _disagreement(self, times: Array, velocities: Array, steps: Array, otherwise: Array) -> str:
@@ -92,7 +122,7 @@ class Screen:
 
         wrong, noise = drift(steps), power(steps[starts + 1] ** 2)
         if (wrong[0] > 3 * drift(otherwise)[0] + noise[0] + 0.01**2).any():
-            frame = "body" if self._in_world else "world"
+            frame = "body" if self.twist_in_world else "world"
             fix = f"so set twist_frame to {frame}"
             return f"twist and pose disagree; the twist fits the {frame} frame, {fix}"
         if (wrong > 0.25 * power((velocities[starts] * _SPAN) ** 2) + 4 * noise + 0.1**2).any():
@@ -111,10 +141,10 @@ def _held_commands(
     return Series(times, held), silences
 
 
-def _stretch(times: Array, states: Array, sent: Series) -> Stretch:
+def _stretch(times: Array, states: Array, sent: Series, blind: np.bool_) -> Stretch:
     first, last = np.searchsorted(sent.times, times[[0, -1]] + TOLERANCE)
     own = Series(sent.times[first - 1 : last], sent.values[first - 1 : last])
-    return Stretch(times, states, own.held_at(times), own)
+    return Stretch(times, states, own.held_at(times), own, bool(blind))
 
 
 def _measure(

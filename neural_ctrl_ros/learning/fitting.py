@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief, Scale
+from neural_ctrl_ros.learning.dead_reckoning import horizontal_parameters
 from neural_ctrl_ros.learning.evidence import Evidence, fit_nuisances, weigh
 from neural_ctrl_ros.learning.prediction import NUISANCES, WEIGHTS, free_runs
-from neural_ctrl_ros.learning.windows import Windows, cut
+from neural_ctrl_ros.learning.windows import Cycle, Windows, cut
 from neural_ctrl_ros.maths.kernels import compiled
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel
-from neural_ctrl_ros.models.physics import Physics
 from neural_ctrl_ros.models.residual import OUTPUT_SHAPE
 
 _DIFFERENCE = 1e-4  # in spreads
@@ -38,7 +38,10 @@ class _Linearised(NamedTuple):
 class Fitter:
     """Building it compiles the free runs."""
 
-    def __init__(self, physics: Physics) -> None:
+    def __init__(self, nominal: ForwardModel) -> None:
+        physics = nominal.physics
+        self._horizontal = horizontal_parameters(physics)
+        self._nominal_horizontal = nominal.vector[self._horizontal]
         self.scale = Scale(physics.parameters)
         self._dynamics, self._least = physics.dynamics(), physics.least_disturbance
         self._weight_spread = np.tile(physics.disturbance, OUTPUT_SHAPE[0]) * _WEIGHT_SPREAD
@@ -46,7 +49,7 @@ class Fitter:
             [[_FIRST_TWIST] * 6, [_FIRST_TILT] * 2, np.tile(physics.disturbance, 3)]
         )
         self._known: dict[float, _Linearised] = {}  # by the window's stamp
-        none = cut([], physics, 0.0, False)
+        none = cut([], nominal, Cycle(0.0), False)
         self._free_runs = compiled(
             free_runs,
             self._dynamics,
@@ -62,22 +65,20 @@ class Fitter:
         """The stamps that windows are known by mean something else from now on."""
         self._known = {}
 
-    def errors(self, model: ForwardModel, windows: Windows) -> tuple[float, float]:
-        """RMS errors of the velocity at the windows' ends and of the rates throughout, or inf."""
+    def predictions(self, model: ForwardModel, windows: Windows) -> Array:
+        """The twists of a free run through each window."""
         self._dynamics.residual.hidden = model.hidden
         trial = np.concatenate([model.vector, model.output.ravel(), np.zeros(NUISANCES)])
         unknown = np.zeros((len(windows.times), NUISANCES))
-        squares = (self._predict(trial[None], unknown, windows)[0] - windows.twists) ** 2
-        if not np.isfinite(squares).all():
-            return math.inf, math.inf
-        at_end = squares[np.arange(len(squares)), windows.offsets.argmax(axis=1), :3]
-        rates = squares[windows.offsets >= 0][:, 3:]
-        return math.sqrt(at_end.sum(axis=1).mean()), math.sqrt(rates.sum(axis=1).mean())
+        return self._predict(trial[None], unknown, windows)[0]
+
+    def errors(self, model: ForwardModel, windows: Windows) -> tuple[float, float]:
+        return errors_of(self.predictions(model, windows), windows)
 
     def fit_physics(
-        self, windows: Windows, prior: Belief, start: Array, iterations: int
+        self, windows: Windows, prior: Belief, start: Array, iterations: int, margin: float = 1.0
     ) -> tuple[Belief, Evidence]:
-        """Raises `LinAlgError` if the free runs diverge."""
+        """Raises `LinAlgError` if the free runs diverge. `weigh` explains `margin`."""
         scale = self.scale
 
         def trials(points: Array) -> Array:
@@ -85,7 +86,8 @@ class Fitter:
 
         point = np.clip(start, scale.lowest, scale.highest)
         for _ in range(iterations):
-            evidence = weigh(point, self._refreshed(trials, point, windows), windows, self._least)
+            columns = self._refreshed(trials, point, windows)
+            evidence = weigh(point, columns, windows, self._least, margin)
             belief = evidence.added_to(prior)
             step = _within(belief, scale.lowest, scale.highest) - point
             point = point + step / max(np.abs(step).max() / _LONGEST_STEP, 1)
@@ -106,6 +108,17 @@ class Fitter:
         return (point * self._weight_spread).reshape(OUTPUT_SHAPE)
 
     def _predict(self, trials: Array, guesses: Array, windows: Windows) -> Array:
+        """Where surge and sway are not measured, their parameters stay the file's."""
+        blind = windows.measured[:, 0] == 0
+        if not blind.any():
+            return self._run(trials, guesses, windows)
+        out, held = np.zeros((len(trials), *windows.twists.shape)), trials.copy()
+        held[:, self._horizontal] = self._nominal_horizontal
+        for rows, own in ((~blind, trials), (blind, held)):
+            out[:, rows] = self._run(own, guesses[rows], windows.chosen(rows))
+        return out * windows.measured[:, None]
+
+    def _run(self, trials: Array, guesses: Array, windows: Windows) -> Array:
         out = np.zeros((len(trials), *windows.twists.shape))
         self._free_runs(
             self._dynamics, trials, guesses, windows.starts, windows.inputs, windows.offsets, out
@@ -154,6 +167,15 @@ class Fitter:
         nuisances = columns[:, 1 : 1 + NUISANCES]
         columns[:, 0] += (guesses[:, None] @ nuisances)[:, 0]
         return columns, fit_nuisances(columns[:, 0], nuisances)
+
+
+def errors_of(twists: Array, windows: Windows) -> tuple[float, float]:
+    """RMS errors of the velocity at the windows' ends and of the rates throughout, or inf."""
+    squares = (twists - windows.twists) ** 2
+    if not np.isfinite(squares).all():
+        return math.inf, math.inf
+    at_end, rates = windows.at_end(squares)[:, :3], squares[windows.offsets >= 0][:, 3:]
+    return math.sqrt(at_end.sum(axis=1).mean()), math.sqrt(rates.sum(axis=1).mean())
 
 
 def _within(belief: Belief, lowest: Array, highest: Array) -> Array:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neural_ctrl_ros.learning.belief import Belief
+from neural_ctrl_ros.learning.belief import Belief, Scale
 from neural_ctrl_ros.learning.evidence import Evidence
 from neural_ctrl_ros.learning.experience import Experience
 from neural_ctrl_ros.learning.fitting import Fitter
-from neural_ctrl_ros.learning.windows import Windows, cut
+from neural_ctrl_ros.learning.windows import Cycle, Windows, cut
+from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.findings import time_finding
 from neural_ctrl_ros.models.forward import ForwardModel
-from neural_ctrl_ros.models.physics import CHANGING, LEAD_CELLS
+from neural_ctrl_ros.models.physics import CHANGING, LEAD_CELLS, Doubt, Physics
 from neural_ctrl_ros.models.residual import draw_hidden
 
 _LEAST_FITTED, _LEAST_CHECKED = 2, 2  # windows
@@ -37,22 +38,22 @@ class Identifier:
         self, nominal: ForwardModel, model: ForwardModel | None, seed: int, residual: bool
     ) -> None:
         self.nominal, self.model = nominal, model or nominal
-        self._fitter = Fitter(nominal.physics)
+        self._fitter = Fitter(nominal)
         self._hidden = draw_hidden(seed, nominal.physics.typical_inputs)
         self._residual, self._output = residual, nominal.output
         self._fits = self._settled = 0  # in all, and since the last jump
         self._past = self._latest = self._fitter.scale.belief_in(self.model)
         self._retired = self._jumped = -math.inf
-        self.findings = self._findings(self._past) if model else ()
+        self.findings = findings_of(model, self._fitter.scale.doubt(self._past)) if model else ()
 
     def new_timeline(self) -> None:
         self._past, self._retired, self._jumped = self._latest, -math.inf, -math.inf
         self._fitter.forget()
 
     def improve(self, experience: Experience, origin: float, retire_before: float) -> Verdict:
-        fitted = cut(experience, self.nominal.physics, origin, held_out=False)
+        fitted = cut(experience, self.nominal, Cycle(origin), held_out=False)
         fitted = fitted.chosen(fitted.times >= self._retired)
-        checked = cut(experience, self.nominal.physics, origin, held_out=True)
+        checked = cut(experience, self.nominal, Cycle(origin), held_out=True)
         if len(fitted.times) < _LEAST_FITTED or len(checked.times) < _LEAST_CHECKED:
             return Verdict("nothing learned: too little motion")
 
@@ -63,7 +64,7 @@ class Identifier:
                 self._latest = self._past
                 self._fitter.forget()
                 return Verdict("nothing learned: the model diverges on this data")
-            belief = self._honest(fitted)
+            belief = honest(self._latest, self.nominal.physics, fitted)
             candidates = self._candidates(belief)
             if (since := checked.times >= self._jumped).sum() >= _LEAST_CHECKED:
                 checked = checked.chosen(since)
@@ -77,15 +78,14 @@ class Identifier:
         if not math.prod(best) < math.prod(rival):
             status = f"not promoted: the candidate is off by {figures}"
             return Verdict(status, False, _known(nominal[0]), _known(incumbent[0]))
-        self.model, self.findings = candidates[errors.index(best)], self._findings(belief)
+        self.model = candidates[errors.index(best)]
+        self.findings = findings_of(self.model, self._fitter.scale.doubt(belief))
         status = f"promoted: the new model is off by {figures}"
         return Verdict(status, True, _known(nominal[0]), best[0])
 
     def _fit(self, windows: Windows, retire_before: float) -> None:
         scale, evidence = self._fitter.scale, self._fit_physics(windows)
-        surprise, first, parameter = evidence.likeliest_jump(
-            self._past, np.where(scale.memory <= CHANGING, _JUMP, 0.0)
-        )
+        surprise, first, parameter = evidence.likeliest_jump(self._past, jump_sizes(scale))
         if surprise > _SURPRISE:
             self._jumped = windows.times[first]
             self._retire(evidence, windows, self._jumped)
@@ -99,12 +99,7 @@ class Identifier:
             self._output = self._fitter.fit_residual(windows, values, self._hidden)
 
     def _candidates(self, belief: Belief) -> list[ForwardModel]:
-        scale = self._fitter.scale
-        physics = replace(
-            self.nominal,
-            values=dict(zip(scale.names, scale.bounded_values(belief.mean).tolist(), strict=True)),
-            deviations=dict(zip(scale.names, scale.deviations(belief).tolist(), strict=True)),
-        )
+        physics = model_from(belief, self._fitter.scale, self.nominal)
         if not self._output.any():
             return [physics]
         return [physics, replace(physics, hidden=self._hidden, output=self._output)]
@@ -122,19 +117,32 @@ class Identifier:
             kept = np.exp(-count / self._fitter.scale.memory)
             self._past, self._retired = evidence.added_to(self._past, count).faded(kept), before
 
-    def _honest(self, windows: Windows) -> Belief:
-        """The latest belief, allowing for what the physics lacks, as far as data moved it."""
-        learned = np.sqrt(np.clip(1 - np.diag(self._latest.covariance), 0, 1))
-        inputs = windows.inputs[:, LEAD_CELLS:].reshape(-1, windows.inputs.shape[2])
-        return self._latest.widened(self.nominal.physics.mismatch(inputs) * learned)
 
-    def _findings(self, belief: Belief) -> tuple[str, ...]:
-        values, doubt = self.model.values, self._fitter.scale.doubt(belief)
-        return (
-            *time_finding("delay", values, doubt),
-            *time_finding("lag", values, doubt),
-            *self.model.physics.findings(values, doubt),
-        )
+def jump_sizes(scale: Scale) -> Array:
+    return np.where(scale.memory <= CHANGING, _JUMP, 0.0)
+
+
+def honest(belief: Belief, physics: Physics, windows: Windows) -> Belief:
+    """Allowing for what the physics lacks, as far as data moved the belief."""
+    learned = np.sqrt(np.clip(1 - np.diag(belief.covariance), 0, 1))
+    inputs = windows.inputs[:, LEAD_CELLS:].reshape(-1, windows.inputs.shape[2])
+    return belief.widened(physics.mismatch(inputs) * learned)
+
+
+def model_from(belief: Belief, scale: Scale, nominal: ForwardModel) -> ForwardModel:
+    return replace(
+        nominal,
+        values=dict(zip(scale.names, scale.bounded_values(belief.mean).tolist(), strict=True)),
+        deviations=dict(zip(scale.names, scale.deviations(belief).tolist(), strict=True)),
+    )
+
+
+def findings_of(model: ForwardModel, doubt: Doubt) -> tuple[str, ...]:
+    return (
+        *time_finding("delay", model.values, doubt),
+        *time_finding("lag", model.values, doubt),
+        *model.physics.findings(model.values, doubt),
+    )
 
 
 def _worded(errors: tuple[float, float]) -> str:

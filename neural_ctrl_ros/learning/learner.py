@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import model_validator
 
-from neural_ctrl_ros.learning.experience import Experience, Screen
+from neural_ctrl_ros.learning.experience import MARKED_SIZE, Experience, Screen, marked
 from neural_ctrl_ros.learning.identification import Identifier, Verdict
 from neural_ctrl_ros.learning.streams import TOLERANCE, Stream, reconcile
 from neural_ctrl_ros.learning.trainer import Trainer
@@ -19,7 +19,6 @@ from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
-from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _PATIENCE = 1.0  # s that a round waits for a silent stream
@@ -62,9 +61,10 @@ class Learner:
         seed, residual = self.settings.seed, self.settings.residual
         self._identifier = Identifier(nominal, model, seed, residual) if nominal else None
         self._screen = Screen(self.settings.twist_frame == "world")
-        self._states, self._commands = Stream(STATE_SIZE), Stream(COMMAND_SIZE)
+        self._states, self._commands = Stream(MARKED_SIZE), Stream(COMMAND_SIZE)
         self._breaks: deque[float] = deque(maxlen=1000)
         self._timeline = self._rounds = 0
+        self._usable_from = -math.inf
         self._knows = model is not None
         self._trained = (model.trainer, model.weights) if model else ("", {})
 
@@ -100,7 +100,7 @@ class Learner:
         return self.next_round + self.settings.latency
 
     def add_states(self, times: Array, states: Array) -> None:
-        self._states.add(times, states)
+        self._states.add(times, marked(states, self.vehicle))
         self._follow_timeline()
 
     def add_commands(self, times: Array, values: Array) -> None:
@@ -111,6 +111,11 @@ class Learner:
         """Mark a break at that stamp, which no window may span."""
         self._breaks.append(time)
 
+    def read_twist_in(self, frame: str, time: float) -> None:
+        """From that stamp on. Earlier samples may be in either frame, so they are not used."""
+        if self._screen.twist_in_world != (frame == "world"):
+            self._screen.twist_in_world, self._usable_from = frame == "world", time + TOLERANCE
+
     def ready(self) -> bool:
         heard = self._states.last, self._commands.last if self._in_step() else -math.inf
         stamp = self.next_round - TOLERANCE
@@ -120,7 +125,7 @@ class Learner:
         """Do the next round, on the samples up to its stamp. Call it when `ready`."""
         settings, self._rounds = self.settings, self._next_index()
         time = self._stamp(self._rounds)
-        start = time - settings.history - _MARGIN
+        start = max(time - settings.history - _MARGIN, min(self._usable_from, time))
         experience, fault = (
             self._screen.stretches(self._states, self._commands, self._breaks, start, time)
             if self._in_step()
@@ -184,5 +189,6 @@ class Learner:
         if self._timeline != self._states.timeline:
             self._timeline, self._rounds = self._states.timeline, 0
             self._breaks.clear()
+            self._usable_from = -math.inf
             if self._identifier:
                 self._identifier.new_timeline()

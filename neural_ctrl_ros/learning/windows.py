@@ -10,15 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neural_ctrl_ros.learning.dead_reckoning import reckoned
 from neural_ctrl_ros.learning.experience import Experience, Stretch
 from neural_ctrl_ros.learning.streams import SPACING, TOLERANCE
 from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.models.forward import ForwardModel
 from neural_ctrl_ros.models.physics import CELL, CELLS, LEAD_CELLS, Physics
 from neural_ctrl_ros.models.update import HORIZON
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
+from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 
-_CYCLE, _FITTED = 5.0, 3.5  # s
 _FIT_STRIDE, _CHECK_STRIDE = 0.79, 0.15  # s
 _SETTLING = 0.3  # s of known commands before a window
 _SHORTEST = 0.8 * HORIZON  # a window ends at a sample, and a slow sensor has none at the horizon
@@ -27,20 +29,34 @@ _LEAD = LEAD_CELLS * CELL
 _SAMPLES = math.floor(HORIZON / SPACING) + 1
 
 
+class Cycle(NamedTuple):
+    """Counted from the stamp `origin`. The first `fitted` seconds of each are for the fit."""
+
+    origin: float
+    length: float = 5.0
+    fitted: float = 3.5
+
+
 class Windows(NamedTuple):
     times: Array  # of each start
     starts: Array  # states
     inputs: Array  # [window, cell, actuator]: means, from a lead before the start
     offsets: Array  # [window, sample]: time from the start; -1 after the last sample
     twists: Array  # [window, sample, 6], as measured
+    measured: Array  # [window, 6]: 1, or 0 for surge and sway where no sensor gives them
 
     def chosen(self, mask: ArrayLike) -> "Windows":
         return Windows(*(np.ascontiguousarray(part[np.asarray(mask, bool)]) for part in self))
 
+    def at_end(self, values: Array) -> Array:
+        """Of `values[window, sample]`, those of each window's last sample."""
+        return values[np.arange(len(values)), self.offsets.argmax(axis=1)]
 
-def cut(experience: Experience, physics: Physics, origin: float, held_out: bool) -> Windows:
-    """The windows with motion, in one part of the cycles that count from the stamp `origin`."""
-    found = [(s, list(_spans(s, origin, held_out, physics.least_rate))) for s in experience]
+
+def cut(experience: Experience, nominal: ForwardModel, cycle: Cycle, held_out: bool) -> Windows:
+    """The windows with motion, in one part of each cycle."""
+    physics, vehicle = nominal.physics, nominal.vehicle
+    found = [(s, list(_spans(s, cycle, held_out, physics.least_rate))) for s in experience]
     count = sum(len(spans) for _, spans in found)
     actuators = physics.inputs(np.zeros((1, COMMAND_SIZE))).shape[1]
     windows = Windows(
@@ -49,25 +65,30 @@ def cut(experience: Experience, physics: Physics, origin: float, held_out: bool)
         np.zeros((count, CELLS, actuators)),
         np.full((count, _SAMPLES), -1.0),
         np.zeros((count, _SAMPLES, 6)),
+        np.ones((count, 6)),
     )
     row = 0
     for stretch, spans in found:
         firsts = [first for first, _ in spans]
-        windows.inputs[row : row + len(spans)] = _mean_inputs(stretch, physics, firsts)
+        rows = slice(row, row + len(spans))
+        windows.inputs[rows] = _mean_inputs(stretch, physics, firsts)
         for first, end in spans:
             windows.times[row], windows.starts[row] = stretch.times[first], stretch.states[first]
             windows.offsets[row, : end - first] = stretch.times[first:end] - stretch.times[first]
             windows.twists[row, : end - first] = stretch.states[first:end, 7:]
             row += 1
+        if spans and stretch.blind and isinstance(vehicle, MarineVehicle):
+            windows.starts[rows, 7:9] = reckoned(stretch, vehicle)[firsts]
+            windows.measured[rows, :2] = 0.0
     return windows
 
 
 def _spans(
-    stretch: Stretch, origin: float, held_out: bool, least_rate: float
+    stretch: Stretch, cycle: Cycle, held_out: bool, least_rate: float
 ) -> Iterator[tuple[int, int]]:
     times = stretch.times
-    cycle, phase = np.divmod(times - origin - 10 * TOLERANCE, _CYCLE)
-    block = 2 * cycle + (phase >= _FITTED)
+    number, phase = np.divmod(times - cycle.origin - 10 * TOLERANCE, cycle.length)
+    block = 2 * number + (phase >= cycle.fitted)
     ends = np.searchsorted(times, times + HORIZON + TOLERANCE)
     possible = (
         (block % 2 == held_out)

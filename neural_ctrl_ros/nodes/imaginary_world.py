@@ -59,14 +59,15 @@ class ImaginaryWorldNode(Node):
         self._trained_for: tuple[str, Gains] | None = None
         self._law_parameters: dict[str, Any] = {}
         self._owes_opening = self._commanded = self._has_applied = False
-        self._engaged = True
+        self._engaged, self._controller_frame = True, "body"
         self._summary: dict[str, Any] = {"status": "waiting for odometry and commands"}
         self._failure = self._law_failure = ""
 
         qos = HISTORY if settings.lockstep else SENSOR_BACKLOG
         self._odometry = Inbox(self, topics.ODOM, qos)
         self._commands = Inbox(self, topics.command_topic(self._vehicle.takes_attitude), qos)
-        self._applied = Inbox(self, topics.APPLIED_WRENCH, SENSOR_BACKLOG)
+        applied = topics.APPLIED_ATTITUDE_THRUST if self._vehicle.takes_attitude else None
+        self._applied = Inbox(self, applied or topics.APPLIED_WRENCH, SENSOR_BACKLOG)
         self._events = Inbox(self, topics.CONTROLLER_EVENTS, HISTORY)
         steady_timer(self, 0.02 if settings.lockstep else 0.1, self._on_period)
         Diagnostics(self, self._vehicle.name, self._health)
@@ -89,7 +90,7 @@ class ImaginaryWorldNode(Node):
         if odometry := self._odometry.messages():
             learner.add_states(_stamps(odometry), np.array([state_of(m) for m in odometry]))
         applied, commanded = self._applied.messages(), self._commands.messages()
-        self._has_applied |= bool(applied) and not self._vehicle.takes_attitude
+        self._has_applied |= bool(applied)
         if commands := applied if self._has_applied else commanded if self._engaged else []:
             values = [command_of(message, self._vehicle.mass) for message in commands]
             learner.add_commands(_stamps(commands), np.array(values))
@@ -138,7 +139,14 @@ class ImaginaryWorldNode(Node):
             )
             self._learner.restart(event.time)
         if event.kind in (*topics.CONFIGURATIONS, "parameters") and self._law:
+            self._follow_frame(event.time)
             self._follow_law()
+
+    def _follow_frame(self, time: float) -> None:
+        """Our own `learner.twist_frame` holds until the controller's is changed."""
+        if (frame := self._law_parameters["twist_frame"]) != self._controller_frame:
+            self._controller_frame = frame
+            self._learner.read_twist_in(frame, time)
 
     def _follow_law(self) -> None:
         """Train for whichever law the controller runs, with its present gains."""

@@ -151,6 +151,7 @@ class _Trial:
 
 def _score(log: Log, settling_time: float) -> Outcome:
     """As `metrics` does it, but from any time on, and without the figures that tuning ignores."""
+    assert log.vehicle
     error, times = tracking_error(log), log.commands.times
     start = times[0] + settling_time - 1e-6
     squares = np.mean(np.square(error.values[error.times >= start]), axis=0)
