@@ -1,9 +1,12 @@
 """A simulated vehicle with its autopilot, for a bridge to talk to on loopback."""
 
+import os
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Literal
 
 from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 
 STAND_IN = "stand-in"
@@ -19,6 +22,13 @@ class RehearsalSettings(Settings):
     changes: str = parameter("{}", "changes to the scenario, such as '{water.current: 0.1}'")
     seed: int = parameter(0, "draws the plant and the noise", "", (0, 2**31 - 1))
     scripted: bool = parameter(True, "make the operator's requests too: engage, start the path")
+
+
+def sitl_program(given: Path) -> str:
+    program = given.expanduser().absolute()
+    if not (program.is_file() and os.access(program, os.X_OK)):
+        raise InputError(f"sitl is '{given}': that is not a program")
+    return str(program)
 
 
 class Rehearsal(ABC):

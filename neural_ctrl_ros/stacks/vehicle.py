@@ -1,14 +1,13 @@
 """What the stacks for real vehicles share: a bridge, caution, a recording, and the rehearsal."""
 
 import json
-import os
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from neural_ctrl_ros.bridges.port import free_port, parse_address
-from neural_ctrl_ros.bridges.rehearsal import STAND_IN, RehearsalSettings
+from neural_ctrl_ros.bridges.rehearsal import STAND_IN, RehearsalSettings, sitl_program
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.stacks.common import plan_around_controller
@@ -87,11 +86,7 @@ def _rehearsal(
     """With the scenario's path."""
     if arguments.use_sim_time:
         raise InputError("a rehearsal runs in real time: leave out use_sim_time")
-    sitl = arguments.sitl
-    if sitl != STAND_IN:
-        sitl = str(Path(sitl).expanduser().absolute())
-        if not (Path(sitl).is_file() and os.access(sitl, os.X_OK)):
-            raise InputError(f"sitl is '{arguments.sitl}': should be a program, or '{STAND_IN}'")
+    sitl = STAND_IN if arguments.sitl == STAND_IN else sitl_program(Path(arguments.sitl))
     path = load_scenario(scenario, load_vehicle(arguments.vehicle), changes).path
     settings = RehearsalSettings(
         autopilot=name,

@@ -209,3 +209,21 @@ def test_depth_and_heading_need_no_horizontal_estimate():
     rig.loop.set_parameters({"axes": "x,y,z,yaw", "fence.x_max": 100})
     rig.run(15)
     assert not rig.interventions() and rig.distance_to(drifted) < 0.05
+
+
+def test_without_x_and_y_depth_and_heading_are_kept_until_they_return():
+    rig = Rig("pid", world={"plant.buoyancy": 4})
+    rig.run(8)
+
+    def no_position(stamp, state):
+        state[[0, 1, 7, 8]] = np.nan
+        return stamp, state
+
+    rig.run(0.1, no_position)
+    rig.run(1)
+    assert not rig.loop.position_lost
+    states, wrenches = rig.run(10, no_position)
+    assert rig.loop.position_lost and np.isfinite(wrenches).all()
+    assert np.ptp(states[:, 2]) < 0.15 and np.abs(wrenches[50:, :2]).max() < 1
+    rig.run(1)
+    assert not rig.loop.position_lost and rig.loop.memory.axes.all() and not rig.loop.mode

@@ -193,3 +193,20 @@ def test_a_goal_just_after_engagement_or_before_any_odometry_is_kept():
     for step in range(600):
         fresh.step(1.8e9 + step * 0.02, state_at(*fresh.target) if step else state_at(*HOME))
     assert_allclose(fresh.target, (1, 0, -5, 0), atol=0.01)
+
+
+def test_the_reach_is_measured_from_where_it_was_engaged():
+    rig = Rig("pid", {"reach": 1.0, "reach_vertical": 0.5})
+    with pytest.raises(InputError, match="leaves the fence"):
+        rig.loop.go_to((1.5, 0, -5, 0))
+    with pytest.raises(InputError, match="leaves the fence"):
+        rig.loop.go_to((0, 0, -5.6, 0))
+    rig.loop.engage(False)
+    rig.truth[0] = 1.0
+    rig.run(0.1)
+    rig.loop.engage(True)
+    rig.run(0.1)
+    rig.loop.go_to((1.5, 0, -5, 0))
+    rig.truth[0] += 0.8  # as a reset of the estimate looks
+    rig.run(5)
+    assert not rig.loop.mode and rig.truth[0] == pytest.approx(2.3, abs=0.1)

@@ -53,7 +53,7 @@ class ArduSubBridge(MavlinkBridge):
         self._navigation = navigation.Navigation(
             self.autopilot, clock, settings.rate, settings.position_timeout
         )
-        self._overrides = Overrides(self.autopilot, clock)
+        self._overrides = Overrides(self.autopilot, clock, settings.fault_timeout)
         self._hull, self._signs, self._told = vehicle, AxisSigns(vehicle), set[str]()
         self._nominal = self._curve = self.thrusters.curve()
         self._voltage = math.nan

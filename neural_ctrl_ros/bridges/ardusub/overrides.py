@@ -17,7 +17,6 @@ CENTRED = (NEUTRAL,) * 6
 _UNTOUCHED = (65535,) * 12  # camera, lights and the rest stay the pilot's
 _REPEAT = 0.03  # s
 _FAREWELL = 0.1  # s of neutral before falling silent
-_IN_TRANSIT = 0.4  # s within which an override must show on the motors
 _TOLERANCE = 3  # µs
 _FOREIGN_MEMORY = 50  # samples
 
@@ -28,8 +27,9 @@ class Overrides:
     So nothing goes out under that id unless we drive.
     """
 
-    def __init__(self, autopilot: Autopilot, clock: Clock) -> None:
-        self._autopilot, self._clock = autopilot, clock
+    def __init__(self, autopilot: Autopilot, clock: Clock, transit: float) -> None:
+        """An override must show on the motors within `transit` seconds."""
+        self._autopilot, self._clock, self._transit = autopilot, clock, transit
         self._sender = autopilot.link.sender(255, COMPONENT)
         self._channels: Sequence[int] = CENTRED
         self._until = self._sent_at = self._centred_at = -math.inf
@@ -80,7 +80,7 @@ class Overrides:
         self.repeat()
 
     def compare(self, pulses: Sequence[int]) -> None:
-        oldest, recent = self._clock() - _IN_TRANSIT, self._recent
+        oldest, recent = self._clock() - self._transit, self._recent
         while len(recent) > 1 and recent[1][0] < oldest:
             recent.popleft()
         if self.driving and self.began < oldest:
