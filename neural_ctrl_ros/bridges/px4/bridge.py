@@ -36,7 +36,8 @@ _NEUTRAL_PERIOD = 0.02  # s
 _LEAD_IN = 0.3  # s of setpoints before offboard is asked for
 _TARGET_AGE = 0.1  # s
 _OVERSIZE = 1.1  # of the vehicle's limits; a larger command is a mistake, not rounding
-_STILL, _FALLING = 0.3, 1.0  # m/s
+_FLOOR = 0.5  # m from z = 0
+_STILL, _FALLING = 0.3, 0.5  # m/s
 
 
 class Px4Bridge(MavlinkBridge):
@@ -173,6 +174,11 @@ class Px4Bridge(MavlinkBridge):
             raise Refusal("it is engaged: arm, and send a goal above it")
         if failed := [row for row in self._autopilot_checks() if row.critical and not row.ok]:
             raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
+        if self.settings.external != "none" and abs(self.estimate.rest) > _FLOOR:
+            raise Refusal(
+                f"it stands at z = {self.estimate.rest:.2f} m, and without GPS PX4 counts the "
+                "take-off height from z = 0: put motion capture's origin on the floor"
+            )
         return (yield from self._manoeuvres.take_off(self.settings.max_takeoff))
 
     def _land(self) -> Steps[str]:
@@ -192,7 +198,7 @@ class Px4Bridge(MavlinkBridge):
             checks.airframe_check(autopilot.latest["HEARTBEAT"].type),
             autopilot.streams.check(optional=("ATTITUDE_TARGET", "SYS_STATUS")),
             Check("estimator", not problem, problem or "has position, velocity and attitude"),
-            *checks.failsafe_checks(autopilot.parameters),
+            *checks.failsafe_checks(autopilot.parameters, self.settings.fault_timeout),
             *checks.tuning_checks(autopilot.parameters, self.vehicle.attitude_lag, self.scale),
         ]
         if self.settings.external != "none":

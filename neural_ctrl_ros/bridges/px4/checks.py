@@ -2,7 +2,7 @@
 
 from neural_ctrl_ros.bridges.check import Check
 from neural_ctrl_ros.bridges.mavlink.parameters import Parameters
-from neural_ctrl_ros.bridges.px4.thrust import HOVER_RANGE, ThrustScale
+from neural_ctrl_ros.bridges.px4.thrust import HOVER_RANGE, LEARNING_TIME, ThrustScale
 
 NAMES = (
     "COM_OF_LOSS_T",
@@ -27,7 +27,6 @@ _NO_STICKS = 4  # COM_RC_IN_MODE
 _VISION = 3  # EKF2_HGT_REF
 _LAG_TOLERANCE = 1.4  # ratio, either way
 _HOVER_TOLERANCE = 0.05
-_LEARNED = 5.0  # s of flight
 
 
 def airframe_check(kind: int) -> Check:
@@ -48,13 +47,14 @@ def ground_check(landed: bool, idle_thrust: float, height: float) -> Check:
     return Check("ground", True, "on the ground" if landed else "in the air")
 
 
-def failsafe_checks(parameters: Parameters) -> list[Check]:
+def failsafe_checks(parameters: Parameters, timeout: float) -> list[Check]:
+    """`timeout` is the bridge's `fault_timeout`."""
     check = parameters.check
     return [
         check(
             "COM_OF_LOSS_T",
-            lambda value: 0.199 < value < 0.501,
-            "0.3 (0.2 to 0.5): PX4 flies the last attitude for that long if the bridge dies",
+            lambda value: 0.199 < value < max(timeout, 0.3) + 1e-3,
+            "0.3: PX4 flies the last attitude for that long if the bridge dies",
         ),
         check(
             "COM_OBL_RC_ACT",
@@ -90,7 +90,7 @@ def tuning_checks(parameters: Parameters, lag: float, scale: ThrustScale | None)
             "MPC_THR_HOVER", lambda value: low <= value <= high + 1e-6, "the throttle that hovers"
         )
     ]
-    if scale and rows[0].ok and scale.flown > _LEARNED:
+    if scale and rows[0].ok and scale.flown > LEARNING_TIME:
         rows[0] = parameters.check(
             "MPC_THR_HOVER",
             lambda value: abs(value - scale.hover) < _HOVER_TOLERANCE,

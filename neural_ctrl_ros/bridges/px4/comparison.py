@@ -4,6 +4,7 @@ Each flies the same plant along the same path on motion capture, with the same a
 PX4 is given position, velocity and acceleration at 125 Hz, without the link's delay.
 """
 
+import json
 import math
 from collections.abc import Callable, Iterator
 
@@ -43,7 +44,9 @@ def compare(sitl: str, vehicle: str, scenario: str, seed: int) -> Iterator[tuple
         ("PX4, better gains", BETTER_GAINS, 0.0),
         ("PX4, better gains, acceleration sent early", BETTER_GAINS, _PREVIEW),
     ):
-        with open_flight(settings, parameters=gains) as flight:
+        with open_flight(
+            settings.model_copy(update={"changes": json.dumps({"px4": gains})})
+        ) as flight:
             yield label, fly_px4(flight, preview)
     with open_flight(settings, learn=True) as flight:
         yield "learned_predictive", fly_ours(flight)

@@ -5,6 +5,7 @@ opens no UDP port, which it would do on every network interface.
 """
 
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -15,22 +16,26 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.px4.parameters import Parameters, airframe
 from neural_ctrl_ros.bridges.px4.plant import STEP, Plant
 from neural_ctrl_ros.bridges.px4.simulator_link import SimulatorLink
 from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.support.processes import start_program
 
-_FIRST_PORT = 4560  # plus PX4's instance number
-_INSTANCES = range(100, 200)  # clear of those that a user's own simulations take
 _PATIENCE = 60.0  # s of wall time for anything that PX4 owes
 _BOOTED = "Startup script returned"
 _FRAME_OVERHEAD = {0xFD: 12, 0xFE: 8}  # bytes, by the first: MAVLink 2 and 1
+_ECHO = b"lockstep"  # as the time of a PING, which PX4 sends back
+_PING = mavlink.MAVLink_ping_message(int.from_bytes(_ECHO, "little"), 0, 0, 0).pack(
+    mavlink.MAVLink(None, 254, mavlink.MAV_COMP_ID_USER1)
+)
+_ECHO_TIME = 0.1  # s of wall time
 _STEADY = 50  # answered steps after the boot, from which on every step must be
 _SIMULATED: Parameters = {
     "MAV_SYS_ID": 1,
-    "EKF2_MULTI_IMU": 0,
-    "SENS_IMU_MODE": 1,
+    "IMU_INTEG_RATE": round(1 / STEP),
+    "EKF2_GPS_DELAY": 10.0,
     "SIM_BAT_DRAIN": 1800.0,
     "SDLOG_MODE": -1,
 }
@@ -52,7 +57,7 @@ class Firmware:
     def __init__(self, path: str, plant: Plant, parameters: Parameters, gps: bool) -> None:
         binary = find_binary(path)
         self.plant, self.gps = plant, gps
-        self._unread = b""
+        self._unread, self._has_sent, self._owes_echo = b"", False, False
         with ExitStack() as cleanup:
             self._folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="px4_sitl_")))
             self._port, other_end = os.openpty()
@@ -60,12 +65,15 @@ class Firmware:
             cleanup.callback(os.close, other_end)
             tty.setraw(other_end)
             os.set_blocking(self._port, False)
+            server = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+            self._instance = server.getsockname()[1]  # so no other PX4 has it
             self._write_scripts(_SIMULATED | airframe(plant) | parameters, os.ttyname(other_end))
-            server = cleanup.enter_context(_listen())
-            self._process = self._start(binary, server.getsockname()[1] - _FIRST_PORT)
+            self._process = self._start(binary)
             cleanup.callback(self._stop)
             self._link = SimulatorLink(cleanup.enter_context(self._accept(server)), plant)
             self._boot()
+            if unknown := [name for name in parameters if f"{name} not found" in self.console]:
+                raise InputError(f"px4.{unknown[0]}: this PX4 has no such parameter")
             self.close = cleanup.pop_all().close
 
     @property
@@ -73,14 +81,13 @@ class Firmware:
         return (self._folder / "console.txt").read_text(errors="replace")
 
     def advance(self) -> None:
+        self._await_reading()
         if not self._step(_PATIENCE):
             raise self._failure("stopped answering")
 
     def receive(self) -> Iterator[bytes]:
         """Each whole MAVLink frame that PX4 has sent."""
-        with suppress(BlockingIOError):
-            while True:
-                self._unread += os.read(self._port, 65536)
+        self._read()
         while len(data := self._unread) > 1:
             if (overhead := _FRAME_OVERHEAD.get(data[0])) is None:
                 self._unread = data[1:]
@@ -93,6 +100,23 @@ class Firmware:
     def send(self, data: bytes) -> None:
         with suppress(BlockingIOError):  # a full serial buffer loses bytes too
             os.write(self._port, data)
+        self._has_sent = True
+
+    def _await_reading(self) -> None:
+        """PX4 reads its link outside lock-step. Without this, its delay would grow with the load.
+
+        A request that needs PX4's clock holds up the echo, so none is awaited while one is owed.
+        """
+        if self._has_sent and not self._owes_echo:
+            self.send(_PING)
+            self._has_sent, self._owes_echo = False, True
+            while self._owes_echo and select.select([self._port], [], [], _ECHO_TIME)[0]:
+                self._read()
+
+    def _read(self) -> None:
+        with suppress(BlockingIOError):
+            self._unread += os.read(self._port, 65536)
+        self._owes_echo = self._owes_echo and _ECHO not in self._unread
 
     def _step(self, patience: float) -> bool:
         self.plant.advance()
@@ -105,18 +129,20 @@ class Firmware:
     def _write_scripts(self, parameters: Parameters, port: str) -> None:
         """PX4's start-up looks for these along the PATH before it takes its own."""
         lines = [f"param set {name} {value}\n" for name, value in parameters.items()]
-        (self._folder / "px4-rc.params").write_text("".join(lines))
-        link = f"mavlink start -d {port} -b 921600 -r 0 -m minimal\n"
-        (self._folder / "px4-rc.mavlink").write_text(link)
+        for name, text in {
+            "params": "".join(lines),
+            "simulator": f"simulator_mavlink start -t 127.0.0.1 {self._instance}\n",
+            "mavlink": f"mavlink start -d {port} -b 921600 -r 0 -m minimal\n",
+        }.items():
+            (self._folder / f"px4-rc.{name}").write_text(text)
 
-    def _start(self, binary: Path, instance: int) -> subprocess.Popen[str]:
+    def _start(self, binary: Path) -> subprocess.Popen[str]:
         environment = {name: value for name, value in os.environ.items() if name[:4] != "PX4_"} | {
             "PATH": f"{self._folder}{os.pathsep}{os.environ['PATH']}",
             "PX4_SYS_AUTOSTART": "10016",  # a plain quadrotor on the simulator link
-            "PX4_SIM_HOST_ADDR": "127.0.0.1",
         }
         etc = binary.parent.parent / "etc"
-        command = [binary, "-d", "-i", instance, "-w", self._folder, etc]
+        command = [binary, "-d", "-i", self._instance, "-w", self._folder, etc]
         with (self._folder / "console.txt").open("wb") as console:
             return start_program(list(map(str, command)), console, env=environment)
 
@@ -144,14 +170,8 @@ class Firmware:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        for left in ("px4_lock", "px4-sock"):
+            Path(f"/tmp/{left}-{self._instance}").unlink(missing_ok=True)
 
     def _failure(self, what: str) -> RunError:
         return RunError(f"PX4 {what}; its last words: {' | '.join(self.console.splitlines()[-4:])}")
-
-
-def _listen() -> socket.socket:
-    """Holding an instance's port keeps every other rehearsal off that instance."""
-    for instance in _INSTANCES:
-        with suppress(OSError):
-            return socket.create_server(("127.0.0.1", _FIRST_PORT + instance))
-    raise RunError("no port is free for PX4's simulator link")

@@ -8,7 +8,6 @@ from neural_ctrl_ros.bridges.closed_loop import ClosedLoop
 from neural_ctrl_ros.bridges.jobs import Job
 from neural_ctrl_ros.bridges.port import free_port
 from neural_ctrl_ros.bridges.px4.bridge import Px4Bridge
-from neural_ctrl_ros.bridges.px4.parameters import Parameters, Positioning
 from neural_ctrl_ros.bridges.px4.rehearsal import Px4Rehearsal
 from neural_ctrl_ros.bridges.px4.settings import Px4Settings
 from neural_ctrl_ros.bridges.rehearsal import RehearsalSettings
@@ -53,21 +52,18 @@ class Flight(ClosedLoop):
 
 @contextmanager
 def open_flight(
-    settings: RehearsalSettings,
-    positioning: Positioning = "motion_capture",
-    parameters: Parameters = {},
-    bridge: Mapping[str, Any] = {},
-    learn: bool = False,
+    settings: RehearsalSettings, bridge: Mapping[str, Any] = {}, learn: bool = False
 ) -> Iterator[Flight]:
-    """`parameters` are PX4's, and `bridge` the bridge's."""
-    port = free_port()
-    own = {
-        "connection": f"udpin:127.0.0.1:{port}",
-        "external": "none" if positioning == "gps" else "pose",
-    }
-    settings = settings.model_copy(update={"port": port})
-    with closing(Px4Rehearsal(settings, positioning, parameters)) as rehearsal:
+    """`bridge` changes the bridge's parameters."""
+    settings = settings.model_copy(update={"port": free_port()})
+    with closing(Px4Rehearsal(settings)) as rehearsal:
+        own = {
+            "connection": f"udpin:127.0.0.1:{settings.port}",
+            "external": "none" if rehearsal.gps else "pose",
+        }
         vehicle, given = rehearsal.plant.vehicle, Px4Settings.model_validate(own | dict(bridge))
-        with closing(Px4Bridge(vehicle, given, lambda: rehearsal.time)) as opened:
-            with closing(ControlLoop(vehicle)) as loop:
-                yield Flight(rehearsal, opened, loop, learn)
+        with (
+            closing(Px4Bridge(vehicle, given, lambda: rehearsal.time)) as opened,
+            closing(ControlLoop(vehicle)) as loop,
+        ):
+            yield Flight(rehearsal, opened, loop, learn)

@@ -1,9 +1,12 @@
 """The parameters of a simulated PX4 that is set up as the guide says."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
 
 from neural_ctrl_ros.bridges.px4.plant import CURVATURE, Plant
 from neural_ctrl_ros.bridges.px4.thrust import uncurved
+from neural_ctrl_ros.support.settings import Settings, parameter
 
 Positioning = Literal["motion_capture", "gps"]
 Parameters = dict[str, float]  # an int stands for one of PX4's integer parameters
@@ -23,7 +26,6 @@ _POSITIONING: dict[Positioning, Parameters] = {
         "EKF2_MAG_TYPE": 5,
         "EKF2_EV_NOISE_MD": 1,
         "EKF2_EVP_NOISE": 0.01,
-        "EKF2_EV_DELAY": 0.0,
         "SYS_HAS_MAG": 0,
         "SYS_HAS_GPS": 0,
     },
@@ -31,10 +33,19 @@ _POSITIONING: dict[Positioning, Parameters] = {
 }
 
 
-def set_up(plant: Plant, positioning: Positioning) -> Parameters:
+class SetUp(Settings):
+    """What a rehearsal's `changes` may hold besides changes to the scenario."""
+
+    positioning: Positioning = parameter("motion_capture", "what PX4 takes its position from")
+    px4: dict[Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]{0,15}$")], int | float] = (
+        parameter({}, "PX4's parameters, over those of the guide")
+    )
+
+
+def parameters_for(plant: Plant, set_up: SetUp) -> Parameters:
     """The hover thrust is rounded, as a pilot would read it off a log."""
     hover = round(uncurved(plant.hover_share, CURVATURE) * 20) / 20
-    return _FLIGHT | _POSITIONING[positioning] | {"MPC_THR_HOVER": hover}
+    return _FLIGHT | _POSITIONING[set_up.positioning] | {"MPC_THR_HOVER": hover} | set_up.px4
 
 
 def airframe(plant: Plant) -> Parameters:

@@ -55,12 +55,13 @@ class Px4World(NamedTuple):
         gained = gained + load(m.unfelt_speed, 0)
         felt = shortened(gained, _HARDEST * STEP)
         store(m.unfelt_speed, 0, gained - felt)
-        store(m.force, 0, unrotate(after.attitude, felt * (1 / STEP) + UP * GRAVITY))
         back = Quat(-before.attitude.w, before.attitude.v)
         turned = to_rotation_vector(compose(back, after.attitude)) + load(m.unfelt_turn, 0)
         turn = shortened(turned, _QUICKEST * STEP)
         store(m.unfelt_turn, 0, turned - turn)
         store(m.rates, 0, turn * (1 / STEP))
+        midway = compose(after.attitude, from_rotation_vector(turn * -0.5))
+        store(m.force, 0, unrotate(midway, felt * (1 / STEP) + UP * GRAVITY))
 
 
 class Plant:

@@ -123,6 +123,7 @@ class StandIn(MavlinkStandIn):
             bit = 2 if self._mode == FlightMode.OFFBOARD else self._mode in _AUTOMATIC
             if self._armed and int(self.parameters["COM_RC_OVERRIDE"]) & bit:
                 self._wanted = FlightMode.POSITION
+                self._choose_mode()
 
     def obey(self, command: Any) -> int:
         if command.command == mavlink.MAV_CMD_REQUEST_MESSAGE and command.param1 == 0:
@@ -133,6 +134,7 @@ class StandIn(MavlinkStandIn):
             if mode is None or (self._armed and not self._can_run(mode)):
                 return _REFUSED
             self._wanted = mode
+            self._choose_mode()
         elif command.command != mavlink.MAV_CMD_COMPONENT_ARM_DISARM:
             return int(mavlink.MAV_RESULT_UNSUPPORTED)
         elif command.param1 == 0:

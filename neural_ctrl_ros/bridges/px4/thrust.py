@@ -13,9 +13,11 @@ from neural_ctrl_ros.maths.vectors import UP, Vec3
 from neural_ctrl_ros.vehicles.motion import GRAVITY, Motion
 
 _BANDWIDTH = 4.0  # rad/s, on both signals; far below the rotors' and the link's
-_FIRST_TIME = 0.5  # s; the first guess weighs as much as this much flight
+_FIRST_TIME = 0.2  # s; the first guess weighs as much as this much flight
 _LONGEST_STEP = 0.2  # s
-_PLAUSIBLE = 1.7  # largest ratio, either way, of the measured to the expected acceleration
+# Largest ratio, either way, of the measured to the expected acceleration.
+_PLAUSIBLE_AT_FIRST, _PLAUSIBLE = 4.0, 1.7
+LEARNING_TIME = 5.0  # s of flight
 HOVER_RANGE = (0.1, 0.9)
 
 
@@ -65,13 +67,14 @@ class ThrustScale:
         share = blend(_BANDWIDTH, dt)
         self._asked += share * (self._share(normalised) - self._asked)
         self._felt += share * (felt - self._felt)
-        expected = self._full * self._asked
-        if expected < GRAVITY / 2 or not 1 / _PLAUSIBLE < self._felt / expected < _PLAUSIBLE:
+        felt, expected = self._felt, self._full * self._asked
+        ratio = _PLAUSIBLE if self.flown > LEARNING_TIME else _PLAUSIBLE_AT_FIRST
+        if felt < GRAVITY / 2 or not felt / ratio < expected < felt * ratio:
             return  # still filling, falling, or pushed by something other than its rotors
         self.flown += dt
         gain = dt / min(_FIRST_TIME + self.flown, self._memory)
         most, least = (GRAVITY / self._share(hover) for hover in HOVER_RANGE)
-        full = self._full + gain * (self._felt / self._asked - self._full)
+        full = self._full + gain * (felt / self._asked - self._full)
         self._full = min(max(full, least), most)
 
     def _share(self, normalised: float) -> float:

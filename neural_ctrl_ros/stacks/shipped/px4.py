@@ -1,31 +1,45 @@
 """The `px4` stack: the control stack on a multirotor under PX4, or on a rehearsal of one."""
 
+import json
 from typing import Any
 
 from neural_ctrl_ros.bridges.px4.bridge import require_multirotor
 from neural_ctrl_ros.bridges.px4.firmware import find_binary
+from neural_ctrl_ros.bridges.px4.parameters import Positioning, SetUp
 from neural_ctrl_ros.bridges.px4.settings import Px4Settings
 from neural_ctrl_ros.bridges.rehearsal import STAND_IN
 from neural_ctrl_ros.stacks.stack import Stack, StackPlan
+from neural_ctrl_ros.stacks.texts import under
 from neural_ctrl_ros.stacks.vehicle import REACH, REACH_VERTICAL, VehicleArguments, plan_vehicle
-from neural_ctrl_ros.support.settings import parameter
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.settings import parameter, validated
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 
 class Px4Arguments(VehicleArguments):
-    __doc__ = VehicleArguments.__doc__
+    """Names under `bridge.` are the bridge's; under `scenario.` and `px4.`, a rehearsal's."""
 
     vehicle: str = parameter("x500", "a shipped vehicle, or the path of a vehicle file")
     reach: float = parameter(3.0, REACH, "m", (0.1, 1e7))
     reach_vertical: float = parameter(2.0, REACH_VERTICAL, "m", (0.1, 1e7))
+    positioning: Positioning = parameter("motion_capture", "what a rehearsal's PX4 navigates by")
 
 
 def plan_px4(arguments: Px4Arguments, extra: dict[str, Any]) -> StackPlan:
     require_multirotor(load_vehicle(arguments.vehicle))
     if arguments.sitl not in ("", STAND_IN):
         find_binary(arguments.sitl)
-    rehearsed = {"external": "pose"}
-    return plan_vehicle("px4", arguments, extra, Px4Settings(), "quad_figure_eight", rehearsed)
+    extra = dict(extra)
+    given = {"positioning": arguments.positioning, "px4": under("px4.", extra)}
+    if not arguments.sitl and given["px4"]:
+        raise InputError("names under px4. are for a rehearsal: a real PX4 is never changed")
+    set_up = validated(SetUp, given, "px4").model_dump()
+    rehearsed = {"external": "none" if arguments.positioning == "gps" else "pose"}
+    stack = plan_vehicle("px4", arguments, extra, Px4Settings(), "quad_figure_eight", rehearsed)
+    for node in stack.nodes:
+        if node.executable == "rehearsal":
+            node.parameters["changes"] = json.dumps(json.loads(node.parameters["changes"]) | set_up)
+    return stack
 
 
 STACK = Stack(
