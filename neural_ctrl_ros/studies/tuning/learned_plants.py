@@ -1,4 +1,4 @@
-"""Scenarios whose plants are drawn narrowly round a learned model. The surroundings stay."""
+"""Plants from a learned model: drawn narrowly round it in a scenario, or just as it is."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,18 +7,30 @@ import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel
+from neural_ctrl_ros.simulation.catalogue import KINDS
 from neural_ctrl_ros.simulation.marine_plant import Propulsion
 from neural_ctrl_ros.simulation.marine_scenario import MarineScenario
 from neural_ctrl_ros.simulation.scenario import Draw, Scenario
-from neural_ctrl_ros.support.settings import changed, parameter
+from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.support.settings import changed, parameter, validated
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.motion import GRAVITY
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
+ALOFT = 1000.0  # m; the height at which `simulator_of` starts, far from any ground
 _NARROW, _DRAG = (0.95, 1.05), (0.85, 1.15)
 _LEAST_DOUBT = 0.1  # of a delay or a lag
 _AERIAL_TIMING = {"delay": 0.0, "attitude_lag": 0.05}  # with the least that a plant can have
+# What a scenario adds to the learner's physics, and what it draws as a factor.
+_ABSENT = {
+    "marine": "cross_damping buoyancy dead_band_error inflow_loss battery_resistance battery_drain",
+    "multirotor": "rotor_drag ground_effect battery_drain battery_droop",
+}
+_EXACT = {
+    "marine": "mass added_mass damping thruster_gain voltage",
+    "multirotor": "mass thrust_gain drag",
+}
 
 
 class LearnedMarineScenario(MarineScenario):
@@ -38,7 +50,33 @@ def round_model(scenario: Scenario, model: ForwardModel) -> Scenario:
     if isinstance(model.vehicle, MarineVehicle):
         return _marine(scenario, model, model.vehicle)
     timing = {n: _span(model, n, least) for n, least in _AERIAL_TIMING.items() if n in model.values}
-    return changed(scenario, {"plant": timing}, "the model")
+    thrust = {"mass": _NARROW, "thrust_gain": _span(model, "thrust_gain", 0.01)}
+    return changed(scenario, {"plant": timing | thrust}, "the model")
+
+
+def simulator_of(model: ForwardModel, rate: float) -> Simulator:
+    """The model's physics as a plant, in its steady flow and nothing else."""
+    vehicle, values = model.vehicle, model.values
+    bare = {"rate": rate, "duration": 1.0, "start": (0, 0, ALOFT, 0), "path": {"shape": "hold"}}
+    scenario = round_model(validated(KINDS[vehicle.kind], bare, "the model"), model)
+    plant: dict[str, Any] = dict.fromkeys(_ABSENT[vehicle.kind].split(), 0.0)
+    plant |= dict.fromkeys(_EXACT[vehicle.kind].split(), 1.0) | {"delay": values["delay"]}
+    if isinstance(vehicle, MarineVehicle):
+        changes = {
+            "plant": plant | {"lag": values["lag"]},
+            "water": {"current": 0, "turbulence": 0},
+        }
+    else:
+        lag = max(values["attitude_lag"], _AERIAL_TIMING["attitude_lag"])
+        changes = {"plant": plant | {"attitude_lag": lag}}
+        own = {name: values[name] for name in ("lag", "linear_drag", "quadratic_drag")}
+        vehicle = vehicle.model_copy(update=own)
+    simulator = Simulator(changed(scenario, changes, "the model"), vehicle, 0)
+    drawn: Any = simulator.draw.plant
+    drawn.flow.steady[:2] = _named(values, "current_" if "current_east" in values else "wind_")
+    if "thrust_gain" in values:
+        drawn.rotors.gains[:] *= values["thrust_gain"]
+    return simulator
 
 
 def _marine(scenario: Scenario, model: ForwardModel, vehicle: MarineVehicle) -> Scenario:

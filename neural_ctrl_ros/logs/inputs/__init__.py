@@ -1,0 +1,1 @@
+"""What a control loop was given, step by step, so that a log can be replayed."""

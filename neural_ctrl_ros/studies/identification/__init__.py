@@ -1,0 +1,1 @@
+"""`neural-ctrl identify`: from logs to a model and a vehicle file."""

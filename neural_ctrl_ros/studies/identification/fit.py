@@ -1,0 +1,181 @@
+"""The imaginary world's learner on whole logs: all of a log's windows at once, until it settles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neural_ctrl_ros.learning.belief import Belief
+from neural_ctrl_ros.learning.evidence import Evidence
+from neural_ctrl_ros.learning.fitting import Fitter, errors_of
+from neural_ctrl_ros.learning.identification import findings_of, honest, jump_sizes, model_from
+from neural_ctrl_ros.learning.windows import Windows
+from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
+from neural_ctrl_ros.models.residual import draw_hidden
+from neural_ctrl_ros.signals.log import Log
+from neural_ctrl_ros.studies.identification.estimates import (
+    Anchor,
+    Axis,
+    Estimate,
+    axes_in,
+    drag_estimates,
+    estimates_of,
+)
+from neural_ctrl_ros.studies.identification.excerpts import Excerpts, excerpts_of
+from neural_ctrl_ros.support.errors import InputError, RunError
+from neural_ctrl_ros.vehicles.vehicle import Vehicle
+
+PREDICTORS = ("nominal", "learned", "constant_velocity")
+_MARGINS = (1.0, 2.0)  # on the disturbance: to come near, and then to settle
+_ITERATIONS = 8  # at most, at each margin
+_SETTLED = 0.03  # spreads
+_SURPRISE = 30.0  # twice the logarithm of the likelihood ratio at which a change is reported
+_FLOWS = ("current_", "wind_")  # what each log has of its own
+
+
+@dataclass(frozen=True)
+class Identification:
+    model: ForwardModel
+    estimates: list[Estimate]
+    axes: list[Axis]
+    anchor: str
+    findings: tuple[str, ...]
+    warnings: list[str]
+    excerpts: list[Excerpts]
+    checked: Windows  # of all logs, one after the other
+    predictions: dict[str, Array]  # of the checked twists, by predictor
+
+    @property
+    def velocity_rmse(self) -> dict[str, float]:
+        """After one horizon, in m/s, by predictor."""
+        return {name: errors_of(self.predictions[name], self.checked)[0] for name in PREDICTORS}
+
+    @property
+    def rate_rmse(self) -> dict[str, float]:
+        """Throughout the horizon, in rad/s."""
+        return {name: errors_of(self.predictions[name], self.checked)[1] for name in PREDICTORS}
+
+
+def identify(
+    logs: Log | Sequence[Log],
+    vehicle: Vehicle | None = None,
+    *,
+    residual: bool = True,
+    on_progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> Identification:
+    """One vehicle's model. Each log has its own current or wind; the model keeps the last one's."""
+    logs = [logs] if isinstance(logs, Log) else logs
+    nominal = _nominal_for(logs, vehicle)
+    excerpts = [excerpts_of(log, nominal) for log in logs]
+    fitter, count = Fitter(nominal), len(nominal.values)
+    scale, warnings, flows = fitter.scale, [], []
+    lasting = np.array([not name.startswith(_FLOWS) for name in scale.names], float)
+    belief = Belief(np.zeros(count), np.eye(count))
+    for done, each in enumerate(excerpts):
+        on_progress(f"fitting {each.log.name}", done, len(excerpts))
+        prior = belief.faded(lasting)
+        belief, evidence = _settle(fitter, each, prior)
+        values = model_from(belief, scale, nominal).values
+        flows.append({name: values[name] for name in values if name.startswith(_FLOWS)})
+        own = [*each.log.warnings, *each.warnings, *_changes(fitter, each, evidence, prior)]
+        warnings += [f"{each.log.name}: {text}" if len(logs) > 1 else text for text in own]
+
+    fitted, checked = _joined([e.fitted for e in excerpts]), _joined([e.checked for e in excerpts])
+    allowing = honest(belief, nominal.physics, fitted)
+    model = model_from(allowing, scale, nominal)
+    anchor = Anchor(model)
+    candidates = [anchor.applied(model, scale.doubt(allowing))]
+    if residual:
+        hidden = draw_hidden(0, nominal.physics.typical_inputs)
+        fitter.forget()
+        output = fitter.fit_residual(excerpts[-1].fitted, candidates[0].vector, hidden)
+        candidates.append(replace(candidates[0], hidden=hidden, output=output))
+
+    def predict(model: ForwardModel, flows: Sequence[dict[str, float]]) -> Array:
+        models = [replace(model, values=model.values | flow) for flow in flows]
+        return np.concatenate([*map(fitter.predictions, models, (e.checked for e in excerpts))])
+
+    runs = [(candidate, predict(candidate, flows)) for candidate in candidates]
+    best, learned = min(runs, key=lambda run: float(np.prod(errors_of(run[1], checked))))
+    held = np.broadcast_to(checked.twists[:, :1], learned.shape)
+    predictions = (predict(nominal, [{}] * len(logs)), learned, held)
+    axes, doubts = axes_in(fitted), (scale.doubt(belief), scale.doubt(allowing))
+    estimates = [
+        *estimates_of(best, model, anchor, *doubts),
+        *drag_estimates(best, anchor, axes, *doubts),
+    ]
+    result = Identification(
+        best,
+        estimates,
+        axes,
+        anchor.text,
+        findings_of(best, doubts[1]),
+        warnings,
+        excerpts,
+        checked,
+        dict(zip(PREDICTORS, predictions, strict=True)),
+    )
+    return replace(result, warnings=[*_misgivings(result), *warnings])
+
+
+def _nominal_for(logs: Sequence[Log], vehicle: Vehicle | None) -> ForwardModel:
+    if vehicle is None:
+        for log in logs:
+            if log.vehicle is None:
+                raise InputError(f"{log.name}: does not name its vehicle: give --vehicle")
+            if (vehicle := vehicle or log.vehicle) != log.vehicle:
+                raise InputError(
+                    f"{log.name} and {logs[0].name} have different vehicle files: give --vehicle"
+                )
+    if vehicle is None or not logs:
+        raise InputError("there is no log: name at least one")
+    if (nominal := nominal_model(vehicle)) is None:
+        raise InputError(f"{vehicle.name}: no physics is known for a {vehicle.kind} vehicle")
+    return nominal
+
+
+def _settle(fitter: Fitter, excerpts: Excerpts, prior: Belief) -> tuple[Belief, Evidence]:
+    point = prior.mean
+    for margin in _MARGINS:
+        for _ in range(_ITERATIONS):
+            fitter.forget()
+            try:
+                with np.errstate(all="ignore"):
+                    belief, evidence = fitter.fit_physics(excerpts.fitted, prior, point, 1, margin)
+            except np.linalg.LinAlgError:
+                raise RunError(
+                    f"{excerpts.log.name}: the model diverges on this data: check that the vehicle "
+                    "file is this vehicle's, and the units of the commands"
+                ) from None
+            step, point = np.abs(belief.mean - point).max(), belief.mean
+            if step < _SETTLED * (10 if margin < _MARGINS[-1] else 1):
+                break
+    return belief, evidence
+
+
+def _changes(fitter: Fitter, excerpts: Excerpts, evidence: Evidence, prior: Belief) -> list[str]:
+    surprise, window, parameter = evidence.likeliest_jump(prior, jump_sizes(fitter.scale))
+    if surprise < _SURPRISE:
+        return []
+    time = excerpts.fitted.times[window] - excerpts.log.time_zero
+    return [
+        f"{fitter.scale.names[parameter]} seems to change at about {time:.0f} s, and the model is "
+        "a blend of before and after: take one side with --start or --end"
+    ]
+
+
+def _misgivings(result: Identification) -> list[str]:
+    found, errors = [], result.velocity_rmse
+    if not errors["learned"] < errors["nominal"]:
+        found.append("the model predicts no better than the vehicle file: keep the file")
+    if bounded := [estimate.name for estimate in result.estimates if estimate.at_bound]:
+        found.append(
+            f"at the limit of what the vehicle file allows: {', '.join(bounded)}. "
+            "Check that file, or identify again from the new one"
+        )
+    return found
+
+
+def _joined(parts: Sequence[Windows]) -> Windows:
+    return Windows(*map(np.concatenate, zip(*parts, strict=True)))

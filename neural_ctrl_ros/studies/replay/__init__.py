@@ -1,0 +1,1 @@
+"""`neural-ctrl replay`: a controller on the inputs of a log."""
