@@ -36,7 +36,6 @@ _NEUTRAL_PERIOD = 0.02  # s
 _LEAD_IN = 0.3  # s of setpoints before offboard is asked for
 _TARGET_AGE = 0.1  # s
 _OVERSIZE = 1.1  # of the vehicle's limits; a larger command is a mistake, not rounding
-_FLOOR = 0.5  # m from z = 0
 _STILL, _FALLING = 0.3, 0.5  # m/s
 
 
@@ -174,11 +173,6 @@ class Px4Bridge(MavlinkBridge):
             raise Refusal("it is engaged: arm, and send a goal above it")
         if failed := [row for row in self._autopilot_checks() if row.critical and not row.ok]:
             raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
-        if self.settings.external != "none" and abs(self.estimate.rest) > _FLOOR:
-            raise Refusal(
-                f"it stands at z = {self.estimate.rest:.2f} m, and without GPS PX4 counts the "
-                "take-off height from z = 0: put motion capture's origin on the floor"
-            )
         return (yield from self._manoeuvres.take_off(self.settings.max_takeoff))
 
     def _land(self) -> Steps[str]:
@@ -247,9 +241,8 @@ class Px4Bridge(MavlinkBridge):
 
     def _hear_target(self, target: Any) -> None:
         """What PX4's own controllers ask for, dated as if it had come over the link from us."""
-        stamp = (
-            self.autopilot.stamp(target.time_boot_ms / 1e3) - self.autopilot.time_sync.round_trip
-        )
+        sync = self.autopilot.time_sync  # not `stamp`, which would take an old target for a reboot
+        stamp = target.time_boot_ms / 1e3 + sync.offset - sync.round_trip
         if self.scale and self._flies_to_target() and math.isfinite(stamp):
             acceleration = self.scale.acceleration(target.thrust)
             self._report_applied(stamp, acceleration, swap_attitude(target.q), 0.0)

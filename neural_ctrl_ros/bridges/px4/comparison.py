@@ -25,10 +25,19 @@ from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, VELOCITY, YAW
 
 VEHICLE, SCENARIO = "x500", "quad_wind"
-BETTER_GAINS: Parameters = {}
+# The best found within PX4's documented ranges, on seed 1 of that scenario.
+BETTER_GAINS: Parameters = {
+    "MPC_XY_P": 2.0,
+    "MPC_XY_VEL_P_ACC": 5.0,
+    "MPC_XY_VEL_I_ACC": 5.0,
+    "MPC_XY_VEL_D_ACC": 0.1,
+    "MPC_Z_P": 1.5,
+    "MPC_Z_VEL_P_ACC": 8.0,
+    "MPC_Z_VEL_I_ACC": 3.0,
+}
 _DURATION = 2 * SETTLING_TIME
 _PERIOD = 2 * STEP
-_PREVIEW = 0.15  # s
+_PREVIEW = 0.1  # s
 _ALL_BUT_YAW_RATE = 2048  # SET_POSITION_TARGET_LOCAL_NED's type mask
 
 

@@ -1,9 +1,11 @@
 """Take-off and landing by PX4's own controllers, on request."""
 
+import math
 from collections.abc import Callable
 
 from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.autopilot import Autopilot
+from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
 from neural_ctrl_ros.bridges.px4.commander import Commander
 from neural_ctrl_ros.bridges.px4.estimate import Estimate
@@ -13,6 +15,8 @@ from neural_ctrl_ros.maths.vectors import norm
 _CLIMB_TIME, _LANDING_TIME = 60.0, 300.0  # s
 _HAND_BACK_TIME = 3.0  # s
 _HOVERING = 0.15  # m/s
+_NEAR_ORIGIN = 0.2  # m
+_ANSWER_TIME = 0.3  # s
 _RISEN = 0.5  # of the take-off height
 
 
@@ -35,6 +39,7 @@ class Manoeuvres:
         )
         if not allowed.ok:
             raise Refusal(f"{allowed.check}: {allowed.detail}")
+        yield from self._require_straight_climb()
         height = autopilot.parameters.values["MIS_TAKEOFF_ALT"]
         if autopilot.mode != FlightMode.TAKEOFF:
             yield from commander.set_mode(FlightMode.TAKEOFF)
@@ -61,6 +66,21 @@ class Manoeuvres:
         if autopilot.armed:
             raise Refusal(f"it has not landed and disarmed; {commander.status}")
         return "landed and disarmed"
+
+    def _require_straight_climb(self) -> Steps[None]:
+        """Without a global position, PX4's take-off heads for the point above its origin."""
+        autopilot, (x, y, z) = self._autopilot, self._estimate.motion.position
+        if math.hypot(x, y) < _NEAR_ORIGIN and abs(z) < 2 * _NEAR_ORIGIN:
+            return
+        number = mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT
+        for _ in range(2):  # the first request may only set the message up
+            autopilot.send_command(mavlink.MAV_CMD_REQUEST_MESSAGE, number)
+            yield from wait(self._clock, _ANSWER_TIME)
+        if autopilot.age("GLOBAL_POSITION_INT") > 3 * _ANSWER_TIME:
+            raise Refusal(
+                f"it stands at ({x:.1f}, {y:.1f}, {z:.1f}) m, and without GPS PX4 takes off "
+                "towards its origin: stand it there, or take off by hand, or engage and arm"
+            )
 
     def _while_in(
         self, modes: tuple[FlightMode, ...], seconds: float, until: Callable[[], bool]

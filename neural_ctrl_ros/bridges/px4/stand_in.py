@@ -104,6 +104,8 @@ class StandIn(MavlinkStandIn):
                 )
             case "SYS_STATUS":
                 return mavlink.MAVLink_sys_status_message(0, 0, 0, 0, 16200, -1, 100, *[0] * 6)
+            case "GLOBAL_POSITION_INT" if self._gps:
+                return mavlink.MAVLink_global_position_int_message(microseconds // 1000, *[0] * 8)
             case "TIMESYNC":
                 return mavlink.MAVLink_timesync_message(0, microseconds * 1000)
         return None
@@ -126,8 +128,11 @@ class StandIn(MavlinkStandIn):
                 self._choose_mode()
 
     def obey(self, command: Any) -> int:
-        if command.command == mavlink.MAV_CMD_REQUEST_MESSAGE and command.param1 == 0:
-            self.senders[0].send(self._heartbeat())
+        if command.command == mavlink.MAV_CMD_REQUEST_MESSAGE:
+            kind = mavlink.mavlink_map.get(round(command.param1))
+            if (message := kind and self.message(kind.msgname)) is None:
+                return int(mavlink.MAV_RESULT_DENIED)
+            self.senders[0].send(message)
         elif command.command == mavlink.MAV_CMD_DO_SET_MODE:
             request = (1, command.param2, command.param3)
             mode = next((mode for mode in FlightMode if mode.request == request), None)
