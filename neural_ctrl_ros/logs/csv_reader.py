@@ -17,6 +17,7 @@ from neural_ctrl_ros.signals.alignment import sampled, sampled_attitudes, usual_
 from neural_ctrl_ros.signals.attitudes import is_unit, quaternions_of
 from neural_ctrl_ros.signals.log import Log, Series, no_samples
 from neural_ctrl_ros.support.column_mapping import ColumnMapping
+from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.table_cells import Column, Table
 from neural_ctrl_ros.support.tables import Layout, read_blocks
 from neural_ctrl_ros.support.units import ANGLE, FULL_TURN, TURN_RATE, factor_of
@@ -25,10 +26,13 @@ from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 MAX_BYTES, MAX_LINES, MAX_COLUMNS = 2_000_000_000, 5_000_000, 1000
 _BLOCK = 1000  # rows
 _KEYS = ("time", "x or z or depth")
-_SLOWEST = 2.0  # s between rows, beyond which a time without a unit is hardly in seconds
+_STEPS = (1e-4, 2.0)  # s between rows, beyond which a time without a unit is hardly in seconds
 
 
 def read_csv(path: Path, options: LogOptions) -> Log:
+    for role in ("state", "reference", "commands"):
+        if getattr(options, role) not in ("", NONE):
+            raise InputError(f"{path}: has no topics for --{role}: name columns in a mapping file")
     return _Sheet(path, options).log()
 
 
@@ -101,8 +105,10 @@ class _Sheet(Recording):
             values = self._values[name][np.isfinite(self._values[name])]
             if column.unit or not len(values):
                 continue
-            if name == "time" and (step := usual_step(np.unique(values))) > _SLOWEST:
-                raise self._doubt(column, f"steps by {step:g}, so it may be in ms, us or ns", "ms")
+            step = usual_step(np.unique(values)) if name == "time" else 0.0
+            if step and not _STEPS[0] <= step <= _STEPS[1]:
+                unit = "ms" if step > _STEPS[1] else "days"
+                raise self._doubt(column, f"steps by {step:g}, so it may not be in seconds", unit)
             if SIGNALS[name] is ANGLE and (largest := np.abs(values).max()) > FULL_TURN:
                 raise self._doubt(column, f"reaches {largest:g}, so it may be in degrees", "deg")
             if in_degrees and SIGNALS[name] in (ANGLE, TURN_RATE):

@@ -11,7 +11,7 @@ from neural_ctrl_ros.logs import csv_columns as names
 from neural_ctrl_ros.logs.csv_reader import MAX_LINES
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.alignment import columns_of, held, sampled, sampled_attitudes
-from neural_ctrl_ros.signals.attitudes import angles_of, unwrapped, wrapped
+from neural_ctrl_ros.signals.attitudes import angles_of, to_body, unwrapped, wrapped
 from neural_ctrl_ros.signals.log import Log, Series
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
@@ -44,7 +44,7 @@ def write_csv(log: Log, path: Path, times: Array) -> None:
 
 
 def _groups(log: Log, times: Array) -> Iterator[Group]:
-    yield from _states(log.odometry, times, "")
+    yield from _states(log.odometry, times, "", log.parameters.get("twist_frame") == "world")
     if log.reference:
         yaw = unwrapped(log.reference.values[:, 3])
         continuous = np.column_stack([log.reference.values[:, :3], yaw])
@@ -70,12 +70,14 @@ def _groups(log: Log, times: Array) -> Iterator[Group]:
         yield headings, held(extra.series, times)
 
 
-def _states(states: Series, times: Array, prefix: str) -> Iterator[Group]:
+def _states(states: Series, times: Array, prefix: str, in_world: bool = False) -> Iterator[Group]:
     attitudes = sampled_attitudes(columns_of(states, 3, 7), times)
     yield _ours(names.POSITION, prefix), sampled(columns_of(states, 0, 3), times)
     yield _ours(names.QUATERNION, prefix), attitudes
     yield _ours(names.ANGLES, prefix), angles_of(attitudes)
-    yield _ours(names.VELOCITY + names.RATES, prefix), sampled(columns_of(states, 7, 13), times)
+    for group, first in ((names.VELOCITY, 7), (names.RATES, 10)):
+        twist = sampled(columns_of(states, first, first + 3), times)
+        yield _ours(group, prefix), to_body(attitudes, twist) if in_world else twist
 
 
 def _commands(log: Log, values: Array, prefix: str) -> Group:

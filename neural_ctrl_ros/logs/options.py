@@ -19,4 +19,4 @@ class LogOptions:
     clock: Literal["auto", "header", "received"] = "auto"  # which stamps of a bag
     twist_frame: Literal["body", "world"] = "body"  # of a bag's odometry
     hover_thrust: float | None = None  # PX4's, from 0 to 1; by default from the log
-    rotor_curvature: float | None = None  # of PX4's rotors; by default as its THR_MDL_FAC has it
+    thrust_curve: float | None = None  # as px4_bridge's parameter of that name

@@ -74,12 +74,13 @@ def time_plot(
     panel_height: int = 110,
     marks: Sequence[Mark] = (),
     shaded: tuple[str, float, float] | None = None,
+    points: int = POINTS_PER_FIGURE,
 ) -> Figure:
     """Panels on one time axis, filled row by row. `shaded` is a label, a start and an end."""
     columns = min(columns, len(panels))
     rows = math.ceil(len(panels) / columns)
     height = rows * (panel_height + _GAP) - _GAP
-    limit = min(POINTS_PER_LINE, POINTS_PER_FIGURE // sum(len(p.lines) for p in panels))
+    limit = min(POINTS_PER_LINE, points // sum(len(p.lines) for p in panels))
     layout: dict[str, Any] = _layout(height) | {"hovermode": "x", "meta": "time"}
     traces = []
     for index, panel in enumerate(panels):

@@ -1,6 +1,5 @@
 """The parts of a report that need no reference and no commands."""
 
-from collections import defaultdict
 from itertools import cycle
 
 import numpy as np
@@ -13,6 +12,7 @@ from neural_ctrl_ros.reports.figures import (
     GREY,
     INK,
     PALETTE,
+    POINTS_PER_FIGURE,
     Line,
     Mark,
     Panel,
@@ -25,7 +25,7 @@ from neural_ctrl_ros.signals.attitudes import angles_of, unwrapped, wrapped
 from neural_ctrl_ros.signals.log import Log, Series
 
 _COLOURS = (*PALETTE, INK, GREY)  # enough for eight motors
-_MAX_EXTRA_PANELS = 16
+_MAX_EXTRAS = 12
 
 
 def has_path(series: Series) -> bool:
@@ -80,35 +80,35 @@ def motion_section(log: Log, timeline: Timeline) -> Section:
         return Panel(title, lines)
 
     def together(title: str, names: tuple[str, ...], values: Array) -> Panel:
-        along = zip(names, values.T, PALETTE[2:], strict=False)
+        along = zip(names, values.T, _COLOURS, strict=False)
         return Panel(title, [Line(name, times, column, colour) for name, column, colour in along])
 
     frame = "world" if log.parameters.get("twist_frame") == "world" and not log.truth else "body"
-    panels = [
+    pose = [
         against("x, east (m)", states[:, 0], asked[:, 0]),
-        against("yaw (°)", np.degrees(yaw), np.degrees(near + wrapped(asked[:, 3] - near))),
         against("y, north (m)", states[:, 1], asked[:, 1]),
-        together("roll about x, pitch about y (°)", ("x", "y"), np.degrees(angles[:, :2])),
         against("z, up (m)", states[:, 2], asked[:, 2]),
-        together(f"rates in the {frame} frame (°/s)", ("x", "y", "z"), np.degrees(states[:, 10:])),
-        together(f"velocity in the {frame} frame (m/s)", ("x", "y", "z"), states[:, 7:10]),
+        against("yaw (°)", np.degrees(yaw), np.degrees(near + wrapped(asked[:, 3] - near))),
     ]
-    if not (panels := known(panels)):
-        return Section("Motion", [Text("The log's state has no value that was measured.")])
-    return Section("Motion", [timeline.plot(panels, columns=2, panel_height=120)])
+    by_axis = [
+        together(f"velocity in the {frame} frame (m/s)", ("x", "y", "z"), states[:, 7:10]),
+        together("roll about x, pitch about y (°)", ("x", "y"), np.degrees(angles[:, :2])),
+        together(f"rates in the {frame} frame (°/s)", ("x", "y", "z"), np.degrees(states[:, 10:])),
+    ]
+    plots = [
+        timeline.plot(panels, columns=columns, points=POINTS_PER_FIGURE * 2 // 3)
+        for panels, columns in ((known(pose), 2), (known(by_axis), 1))
+        if panels
+    ]
+    return Section("Motion", [*plots] or [Text("The state has no value that was measured.")])
 
 
 def extras_section(log: Log, timeline: Timeline) -> list[Section]:
-    colours: dict[str, str] = defaultdict(cycle(_COLOURS).__next__)
-    panels = []
-    for extra in log.extras[:_MAX_EXTRA_PANELS]:
+    extras, plots = log.extras[:_MAX_EXTRAS], []
+    for extra in extras:
         times = extra.series.times - timeline.start
-        columns = zip(extra.names, extra.series.values.T, strict=True)
-        if len(extra.names) > 1:
-            title, lines = extra.title, [Line(n, times, v, colours[n]) for n, v in columns]
-        else:
-            only = "" if extra.names[0] in extra.title else f" {extra.names[0]}"
-            title, lines = extra.title + only, [Line("", times, v, INK) for _, v in columns]
-        panels.append(Panel(f"{title} ({extra.unit})", lines))
-    panels = known(panels)
-    return [Section("Other signals", [timeline.plot(panels, panel_height=120)])] if panels else []
+        columns = zip(extra.names, extra.series.values.T, cycle(_COLOURS))
+        lines = [Line(name, times, values, colour) for name, values, colour in columns]
+        if panels := known([Panel(f"{extra.title} ({extra.unit})", lines)]):
+            plots.append(timeline.plot(panels, points=POINTS_PER_FIGURE // len(extras)))
+    return [Section("Other signals", plots)] if plots else []

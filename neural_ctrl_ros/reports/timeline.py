@@ -20,7 +20,7 @@ _MARKED = {
     "parameters": figures.INK,
     "armed": figures.SKY,
     "disarmed": figures.GREY,
-    "take-off": figures.GREEN,
+    "take-off": figures.ORANGE,
     "landed": figures.PURPLE,
     "mode": figures.INK,
 }

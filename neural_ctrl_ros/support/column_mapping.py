@@ -66,7 +66,8 @@ class ColumnMapping:
     @property
     def hint(self) -> str:
         if self.file:
-            return f" (check the headings under 'columns' in {self.file})"
+            mapped = ", ".join(f"{n} '{h:.40}'" for n, h in self.settings.columns.items())
+            return f" ({self.file} calls {mapped or 'no column by another name':.200})"
         return " (or name its own headings in a mapping file)"
 
     def naming(self, otherwise: Naming) -> Naming:

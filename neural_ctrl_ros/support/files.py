@@ -14,6 +14,11 @@ CONFIG = Path(__file__).parents[1] / "config"
 MAX_YAML_BYTES = 4_000_000
 MAX_YAML_VALUES = 500_000  # after aliases are expanded
 MAX_YAML_DEPTH = 16
+_SLIPS = {  # that are hard to see, or come with pasted text
+    "\t": "use spaces, not tabs",
+    "\xa0": "replace each non-breaking space with a plain one",
+    "```": "remove the line of backticks",
+}
 
 
 def shipped(folder: str) -> dict[str, Path]:
@@ -56,8 +61,12 @@ def parse_yaml(text: bytes | str, source: str) -> Any:
         _check_size(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source}: {line}not valid YAML: {error.problem}") from None
+        line = error.problem_mark.line if error.problem_mark else 0
+        lines = (text.decode(errors="replace") if isinstance(text, bytes) else text).splitlines()
+        nearby = "".join(f"{each}\n" for each in lines[max(line - 1, 0) : line + 1])
+        fix = next((f": {fix}" for sign, fix in _SLIPS.items() if sign in nearby), "")
+        problem = f"line {line + 1}: not valid YAML: {error.problem}{fix}"
+        raise InputError(f"{source}: {problem}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source}: byte {error.position} is not text: save it as UTF-8") from None
     except ValueError as error:
@@ -82,6 +91,15 @@ class _Loader(yaml.CSafeLoader):
             if count > 1:
                 raise ValueError(f"line {node.start_mark.line + 1} on: '{key}' is given twice")
         return super().construct_mapping(node, deep)
+
+    def construct_whole_number(self, node: Any) -> int:
+        """YAML 1.1 takes 060 as octal, which nobody means by it."""
+        return (
+            int(node.value) if node.value.lstrip("+-").isdigit() else self.construct_yaml_int(node)
+        )
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
 
 
 def _check_size(text: bytes | str) -> None:

@@ -17,7 +17,8 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,250
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _CLOCK = re.compile(
-    r"(?:(?P<date>\d{4}-\d\d-\d\d)[T ])?(?:(?P<h>\d\d?):)?(?P<m>\d\d?):(?P<s>\d\d(?:[.,]\d+)?)"
+    r"(?:(?P<date>\d{4}[-/]\d\d?[-/]\d\d?|\d\d?\.\d\d?\.\d{4})[T ])?"
+    r"(?:(?P<h>\d\d?):)?(?P<m>\d\d?):(?P<s>\d\d(?:[.,]\d+)?)"
     r"(?:Z| UTC|(?P<sign>[+-])(?P<zone_h>\d\d):?(?P<zone_m>\d\d))?",
     re.ASCII,
 )
@@ -72,7 +73,7 @@ class Table:
         return [values.get(row.line, math.nan) for row in self.rows]
 
     def times(self, column: Column, units: Units) -> list[float]:
-        """Seconds, from numbers, from the hands of a clock, or from ISO 8601 dates."""
+        """Seconds, from numbers, from the hands of a clock, or from dates whose order is plain."""
         if not any(":" in row.cells[column.place] for row in self.rows):
             return self.samples(column, units)
         return [self._clock_time(row, column) for row in self.rows]
@@ -108,7 +109,9 @@ class Table:
             return math.nan
         with suppress(ValueError):
             if clock := _CLOCK.fullmatch(cell):
-                day = date.fromisoformat(clock["date"] or "1970-01-01") - date(1970, 1, 1)
+                written = clock["date"] or "1970-01-01"
+                parts = [int(part) for part in re.split("[-/.]", written)]
+                day = date(*parts[:: -1 if "." in written else 1]) - date(1970, 1, 1)
                 hours, zone_hours, zone = (int(clock[n] or 0) for n in ("h", "zone_h", "zone_m"))
                 ahead = (60 * zone_hours + zone) * (-1 if clock["sign"] == "-" else 1)
                 minutes = 60 * hours + int(clock["m"]) - ahead

@@ -23,6 +23,7 @@ DURATION = _spelt(
     ("us μs", 1e-6),
     ("ns", 1e-9),
     ("min minutes", 60.0),
+    ("days", 86400.0),
 )
 SPEED = _spelt(("m/s mps", 1.0), ("cm/s", 0.01), ("mm/s", 0.001), ("ft/s", 0.3048))
 TURN_RATE = _spelt(("rad/s", 1.0), ("deg/s °/s dps", _DEGREE))

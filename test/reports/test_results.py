@@ -90,7 +90,7 @@ def test_the_report_shows_errors_limits_and_faults_where_they_were(tmp_path):
     log = make_log(events=[Event(START + 5, 250, "hold", "past the fence")])
     page = report_of(log, tmp_path)
     assert "3.00 cm" in page.text and "hold at 5.00 s: past the fence" in page.text
-    space, _, errors, commands = page.figures
+    space, _, errors, _, _, commands = page.figures
     assert {trace["type"] for trace in space["data"]} == {"scatter3d"}
     assert space["data"][-1]["y"] == pytest.approx([0.5])
     assert unpacked(errors["data"][0]["y"]) == pytest.approx(3.0)
@@ -138,5 +138,5 @@ def test_a_browser_draws_every_plot(tmp_path):
     command += [f"--user-data-dir={tmp_path / 'profile'}", "--virtual-time-budget=4000"]
     command += ["--dump-dom", (tmp_path / "report.html").as_uri()]
     drawn = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
-    assert drawn.count('class="plot js-plotly-plot"') == count == 6
+    assert drawn.count('class="plot js-plotly-plot"') == count == 8
     assert "img" not in Page(drawn).tags

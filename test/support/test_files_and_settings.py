@@ -2,7 +2,7 @@ import pytest
 
 from neural_ctrl_ros.controllers.pid import PidGains
 from neural_ctrl_ros.support.errors import InputError
-from neural_ctrl_ros.support.files import locate, read_yaml, write_atomically
+from neural_ctrl_ros.support.files import locate, parse_yaml, read_yaml, write_atomically
 from neural_ctrl_ros.support.settings import changed, flatten
 
 ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
@@ -13,18 +13,24 @@ ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" f
     [
         (b"", "should hold 'name: value' lines"),
         (b"a: 1\nb: [", "line 3: not valid YAML"),
+        (b"a:\n\tb: 1", "line 2: .*spaces, not tabs"),
+        ("a:\xa01\nb: 2".encode(), "line 2: .*non-breaking space"),
         (b"a: 1\na: 2", "'a' is given twice"),
         (b"a: \xff", "save it as UTF-8"),
         (b"a: " + b"[" * 99, "nested deeper"),
         (ALIASES.encode(), "500,000 values"),
         (b"#" * 4_000_001, "limit of 4 MB"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_wrong_yaml_file_is_explained(tmp_path, content, message):
     (tmp_path / "mine.yaml").write_bytes(content)
     with pytest.raises(InputError, match=f"mine.yaml: .*{message}"):
         read_yaml(tmp_path / "mine.yaml")
+
+
+def test_a_leading_zero_does_not_make_a_number_octal():
+    assert parse_yaml("[060, -010, 0x10, 1_000]", "") == [60, -10, 16, 1000]
 
 
 def test_an_unknown_name_lists_the_shipped_ones_and_a_missing_file_says_so():

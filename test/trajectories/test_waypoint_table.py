@@ -53,3 +53,10 @@ def test_a_table_is_a_path_and_an_empty_yaw_is_left_out(tmp_path):
 def test_nothing_that_could_change_the_path_is_ignored(tmp_path, text, message):
     with pytest.raises(InputError, match=f"dive.csv: {message}"):
         read_waypoints(saved(tmp_path, text))
+
+
+def test_a_mapping_file_beside_the_table_gives_names_units_and_the_frame(tmp_path):
+    mapping = "columns: {x: North, y: East, depth: Tiefe, yaw: Kurs}\nunits: {yaw: deg, x: cm}\n"
+    (tmp_path / "dive.mapping.yaml").write_text(f"{mapping}frame: ned\n")
+    (point,) = read_waypoints(saved(tmp_path, "Fix;East;North;Tiefe;Kurs\n7;1;200;3;0\n"))
+    assert point == pytest.approx({"x": 1, "y": 2, "z": -3, "yaw": math.pi / 2})

@@ -26,7 +26,7 @@ _OPTIONS = {  # by field: flag, placeholder and help
     "clock": ("--clock", None, "Which stamps of a bag."),
     "twist_frame": ("--twist-frame", None, "The frame of the twist in a bag's odometry."),
     "hover_thrust": ("--hover-thrust", "SHARE", "PX4's thrust in hover. Default: the log's."),
-    "rotor_curvature": ("--rotor-curvature", "C", "Of PX4's rotors: 0 linear to 1 quadratic."),
+    "thrust_curve": ("--thrust-curve", "SHARE", "Of PX4's rotors: 0 is linear, 1 quadratic."),
 }
 
 

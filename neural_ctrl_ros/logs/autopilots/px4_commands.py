@@ -11,6 +11,7 @@ from neural_ctrl_ros.signals.attitudes import angles_of
 from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.support.errors import InputError
 
+THRUST_CURVE = 0.7  # as px4_bridge assumes while THR_MDL_FAC is 0
 _HOVER_RANGE = (0.05, 0.95)
 _LEAST_FLIGHT = 3.0  # s from which the thrust in hover is taken
 
@@ -42,9 +43,9 @@ def _thrust_scale(flight: Flight, setpoints: Series, flying: Array) -> ThrustSca
     """In hover the thrust is the weight, whatever MPC_THR_HOVER says."""
     options, times = flight.options, setpoints.times[flying]
     modelled = float(np.clip(flight.parameters.get("THR_MDL_FAC", 0.0), 0, 1))
-    curvature = modelled if options.rotor_curvature is None else options.rotor_curvature
+    curvature = (modelled or THRUST_CURVE) if options.thrust_curve is None else options.thrust_curve
     if not 0 <= curvature <= 1:
-        raise InputError(f"--rotor-curvature is {curvature:g}: give a number from 0 to 1")
+        raise InputError(f"--thrust-curve is {curvature:g}: give a number from 0 to 1")
     if options.hover_thrust is not None:
         hover, source = options.hover_thrust, "--hover-thrust"
     elif len(times) and np.ptp(times) >= _LEAST_FLIGHT:
@@ -57,6 +58,6 @@ def _thrust_scale(flight: Flight, setpoints: Series, flying: Array) -> ThrustSca
             f"give --hover-thrust from {_HOVER_RANGE[0]} to {_HOVER_RANGE[1]}"
         )
     flight.sources["thrust scale"] = (
-        f"{hover:.3f} lifts the vehicle file's weight ({source}); rotor curvature {curvature:g}"
+        f"{hover:.3f} lifts the vehicle file's weight ({source}); thrust curve {curvature:g}"
     )
     return ThrustScale(hover, modelled, curvature, memory=1.0)

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -61,13 +62,18 @@ _BY_TYPE: dict[str, tuple[str, Callable[[Any], tuple[float, ...]]]] = {
 }
 
 
+def _event_of(message: Any) -> Event:
+    event = Event.from_json(message.data)
+    return replace(event, time=float(event.time), kind=str(event.kind), data=dict(event.data))
+
+
 def _law_state_of(message: Any) -> tuple[float, dict[str, float]]:
     state = json.loads(message.data)
     return float(state["time"]), dict(state["values"])
 
 
 _NOTES: dict[topics.Topic, Callable[[Any], Any]] = {
-    topics.CONTROLLER_EVENTS: lambda message: Event.from_json(message.data),
+    topics.CONTROLLER_EVENTS: _event_of,
     topics.LAW_STATE: _law_state_of,
     topics.MODEL: lambda message: Update.summary_from_bytes(message.data.tobytes()),
 }

@@ -50,6 +50,6 @@ def engagement_of(events: list[Event]) -> Series:
     times, on = [-np.inf], [True]
     for event in events:
         if event.kind in ("engaged", "disengaged", *topics.CONFIGURATIONS):
-            times.append(max(times[-1], (event.time or 0.0) + _AFTER) if len(on) > 1 else -np.inf)
+            times.append(max(times[-1], event.time + _AFTER) if len(on) > 1 else -np.inf)
             on.append(event.data.get("engaged", event.kind != "disengaged"))
     return switch(times, on)
