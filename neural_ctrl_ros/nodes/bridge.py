@@ -4,9 +4,11 @@ import json
 import select
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from statistics import median
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -14,7 +16,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 from std_srvs.srv import SetBool, Trigger
 
-from neural_ctrl_ros.bridges.bridge import Bridge
+from neural_ctrl_ros.bridges.bridge import Bridge, State
 from neural_ctrl_ros.bridges.jobs import Job, Steps
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.logs import topics
@@ -43,6 +45,8 @@ class BridgeNode(Node):
         self._bridge = bridge = make_bridge(vehicle, settings, time.monotonic)
         self._lock = threading.Lock()
         self._waiting: list[tuple[Job, Any]] = []
+        # From a packet's arrival to `odom`, and from a command's publication to its packet.
+        self._delays = {name: deque([0.0], 200) for name in ("state_delay_ms", "command_delay_ms")}
         self._outputs = BridgeOutputs(self, vehicle)
 
         subscribe(self, topics.command_topic(vehicle.takes_attitude), self._on_command, NEWEST)
@@ -79,6 +83,7 @@ class BridgeNode(Node):
             descriptor = bridge.port.fileno()
         with suppress(OSError):  # the other thread may have found it broken, and closed it
             select.select([] if descriptor is None else [descriptor], [], [], _PERIOD)
+        woken = time.monotonic()
         with self._lock:
             bridge.poll()
             outputs = list(bridge.outputs)
@@ -87,14 +92,17 @@ class BridgeNode(Node):
             self._waiting = [item for item in self._waiting if not item[0].done]
         for output in outputs:
             self._outputs.publish(output)
+            if isinstance(output, State):
+                self._delays["state_delay_ms"].append((time.monotonic() - woken) * 1e3)
         for _, future in finished:
             future.set_result(None)
             self.executor.wake()
 
-    def _on_command(self, message: Any) -> None:
+    def _on_command(self, message: Any, info: dict[str, int]) -> None:
         stamp = seconds_of(message.header.stamp) - self._outputs.clock_offset()
         with self._lock:
             self._bridge.command(stamp, command_of(message, self._bridge.vehicle.mass))
+        self._delays["command_delay_ms"].append((time.time_ns() - info["source_timestamp"]) / 1e6)
 
     def _on_pose(self, message: Any) -> None:
         p, q = message.pose.position, message.pose.orientation
@@ -144,6 +152,7 @@ class BridgeNode(Node):
                 "fault": bridge.fault,
                 "state_age_s": time.monotonic() - bridge.state_at,
                 "rejected_commands": bridge.rejected,
+                **{name: median(delays.copy()) for name, delays in self._delays.items()},
                 **bridge.details(),
             }
         if bridge.engaged:
