@@ -129,6 +129,15 @@ def spy(monkeypatch, flight):
     return heard
 
 
+def lose_command(monkeypatch, flight, lost):
+    send = flight.bridge.autopilot.send_command
+    monkeypatch.setattr(
+        flight.bridge.autopilot,
+        "send_command",
+        lambda command, *values, **more: command == lost or send(command, *values, **more),
+    )
+
+
 def failing(flight):
     return {row.check: row.detail for row in flight.bridge.checks() if not row.ok}
 
@@ -225,6 +234,15 @@ def test_no_thrust_in_the_air_hands_back_before_it_falls_far(flying):
     assert height - min(heights) < 0.7
 
 
+def test_a_hand_back_that_px4_does_not_take_ends_in_its_failsafe(flying, monkeypatch):
+    lose_command(monkeypatch, flying, mavlink.MAV_CMD_DO_SET_MODE)
+    flying.bridge.engage(False)
+    assert watch(flying, 0.2, lambda: target_tilt(flying) < 0.002) < 0.1
+    assert watch(flying, 2, lambda: mode(flying) == HOLD) < math.inf
+    flying.run(0.1)
+    assert flying.notices[-1] == "PX4 is in Hold (failsafe)"
+
+
 def test_leaving_the_fence_hands_back(flying, monkeypatch):
     monkeypatch.setattr(
         flying.bridge, "settings", flying.bridge.settings.model_copy(update={"reach": 0.3})
@@ -260,6 +278,7 @@ def test_odometry_comes_at_the_rate_asked_and_each_sample_is_answered(flying, mo
     assert {m.type_mask for m in setpoints} == {3}
 
 
+@pytest.mark.slow
 def test_a_stick_takes_over(fresh):
     flight = fresh()
     station = flight.rehearsal.ground_station
@@ -331,6 +350,19 @@ def test_indoors_it_tracks_in_our_frames_learns_the_thrust_and_hands_back_to_lan
     assert plant.parts.ground.hardest_landing < 1.2
 
 
+@pytest.mark.slow
+def test_indoors_px4_lands_without_the_bridge_and_the_poses_that_it_forwarded(fresh):
+    flight = fresh()
+    plant = flight.rehearsal.plant
+    flight.hover()
+    flight.insist("engage")
+    lean(flight)
+    flight.bridge_lives = False
+    expect_safe(flight, "bridge killed indoors", LAND, 0.6)
+    assert flight.run(10, lambda: plant.on_ground)
+    assert plant.parts.ground.hardest_landing < 1.5
+
+
 def test_losing_motion_capture_ends_in_a_landing(fresh):
     flight = fresh()
     flight.hover()
@@ -347,6 +379,7 @@ def test_losing_motion_capture_ends_in_a_landing(fresh):
     assert "estimator" in flight.request("engage").message
 
 
+@pytest.mark.slow
 def test_a_reset_of_the_estimate_makes_no_lunge(fresh):
     flight = fresh()
     bridge, truth = flight.bridge, flight.rehearsal.truth
@@ -398,6 +431,7 @@ def test_the_controller_takes_off_flies_through_a_reset_and_lands(fresh):
     assert plant.parts.ground.hardest_landing < 1.0
 
 
+@pytest.mark.slow
 def test_on_the_ground_thrust_before_arming_and_a_reboot_each_disengage(fresh):
     flight = fresh()
     flight.insist("engage")
@@ -418,6 +452,7 @@ def test_on_the_ground_thrust_before_arming_and_a_reboot_each_disengage(fresh):
 
 
 @pytest.mark.parametrize(("positioning", "refused"), [("motion_capture", True), ("gps", False)])
+@pytest.mark.slow
 def test_a_take_off_that_would_head_for_the_origin_is_refused(fresh, positioning, refused):
     flight = fresh(start=[1, -2, 1.5, 0], positioning=positioning)
     flight.insist("engage")
@@ -434,17 +469,24 @@ def test_a_take_off_that_would_head_for_the_origin_is_refused(fresh, positioning
     assert flight.bridge.autopilot.armed != refused
 
 
-def test_land_interrupts_a_take_off(fresh):
+@pytest.mark.slow
+def test_a_failed_take_off_restores_the_mode_and_land_interrupts_another(fresh, monkeypatch):
     flight = fresh()
     flight.insist("engage")  # it is ready once that succeeds
     flight.bridge.engage(False)
-    flight.run(3)
+    flight.run(0.5)
+    with monkeypatch.context() as patch:
+        lose_command(patch, flight, mavlink.MAV_CMD_COMPONENT_ARM_DISARM)
+        assert "does not answer the request to arm" in flight.request("takeoff").message
+    flight.run(1)
+    assert mode(flight) == OFFBOARD
     climb = flight.bridge.start(flight.bridge.requests()["takeoff"]())
     assert flight.run(10, lambda: flight.rehearsal.truth[2] > 0.4)
     assert flight.request("land").ok
     assert (climb.ok, climb.message) == (False, "landing was asked for")
 
 
+@pytest.mark.slow
 def test_px4_itself_flies_on_and_returns_to_offboard_when_a_stream_resumes(fresh):
     """The habits that the bridge guards against, so that the stand-in cannot lose them."""
     flight = fresh(positioning="gps")

@@ -24,11 +24,7 @@ from neural_ctrl_ros.maths.vectors import Vec3, clip, norm
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.motion import GRAVITY
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
-from neural_ctrl_ros.vehicles.multirotor_drive import (
-    ATTITUDE,
-    THRUST,
-    YAW_RATE,
-)
+from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _STREAMS = {"ESTIMATOR_STATUS": 20, "EXTENDED_SYS_STATE": 10, "ATTITUDE_TARGET": 50, "TIMESYNC": 10}
@@ -65,7 +61,7 @@ class Px4Bridge(MavlinkBridge):
         kind = message.get_type()
         if kind == "ODOMETRY":
             self._hear_odometry(message)
-        elif kind == "ATTITUDE_TARGET" and not self.offboard.is_open:
+        elif kind == "ATTITUDE_TARGET" and not self.offboard.is_followed:
             self._hear_target(message)
         elif kind == "PARAM_VALUE" and not self.offboard.is_open:
             self._guess_scale()
@@ -217,7 +213,7 @@ class Px4Bridge(MavlinkBridge):
             thrust = min(self.scale.normalised(acceleration), most)
             self._given, quaternion = self.scale.acceleration(thrust), (attitude.w, *attitude.v)
             self.offboard.send(quaternion, yaw_rate, thrust)
-            if self.offboard.is_open:
+            if self.offboard.is_followed:
                 self._report_applied(stamp, self._given, quaternion, yaw_rate)
 
     def _report_applied(

@@ -7,7 +7,7 @@ from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.autopilot import COMPONENT, Autopilot
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
-from neural_ctrl_ros.bridges.px4.modes import FlightMode, mode_name
+from neural_ctrl_ros.bridges.px4.modes import FlightMode, mode_name, request_for
 
 ASKING_PERIOD = 0.05  # s between requests for a heartbeat, whose own 1 Hz cannot be raised
 _MODE_TIME, _MODE_ATTEMPTS = 0.2, 3  # s for an answer, and how often a mode is asked for
@@ -71,7 +71,7 @@ class Commander:
         autopilot, before = self._autopilot, self._autopilot.mode
         self._refused = False
         for attempt in range(_MODE_ATTEMPTS):
-            autopilot.send_command(mavlink.MAV_CMD_DO_SET_MODE, *mode.request, attempt=attempt)
+            autopilot.send_command(mavlink.MAV_CMD_DO_SET_MODE, *request_for(mode), attempt=attempt)
             if (yield from wait(self._clock, _MODE_TIME, lambda: self._is_decided(before))):
                 break
         return autopilot.mode == mode and not self._refused

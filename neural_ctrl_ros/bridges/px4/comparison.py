@@ -1,7 +1,8 @@
 """`learned_predictive` through the bridge against PX4's own position controller.
 
-Each flies the same plant along the same path on motion capture, with the same attitude gains.
-PX4 is given position, velocity and acceleration at 125 Hz, without the link's delay.
+Each flies the same plant along the same path in the same gusts, on motion capture and with the
+same attitude gains. PX4 is given position, velocity and acceleration at 125 Hz, without the
+link's delay.
 """
 
 import json
@@ -29,7 +30,7 @@ VEHICLE, SCENARIO = "x500", "quad_wind"
 BETTER_GAINS: Parameters = {
     "MPC_XY_P": 2.0,
     "MPC_XY_VEL_P_ACC": 5.0,
-    "MPC_XY_VEL_I_ACC": 5.0,
+    "MPC_XY_VEL_I_ACC": 10.0,
     "MPC_XY_VEL_D_ACC": 0.1,
     "MPC_Z_P": 1.5,
     "MPC_Z_VEL_P_ACC": 8.0,
@@ -104,6 +105,7 @@ def fly_ours(flight: Flight) -> float:
 
 def _score(flight: Flight, path: Trajectory, lead: Callable[[int], None]) -> float:
     began, steps = flight.rehearsal.time, round(_DURATION / _PERIOD)
+    flight.rehearsal.plant.repeat_gusts()
     flown: Array = np.zeros((steps, 4))
     for step in range(steps):
         lead(step)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
-from neural_ctrl_ros.bridges.px4.modes import FlightMode
+from neural_ctrl_ros.bridges.px4.modes import FlightMode, request_for
 
 _SYSTEM = 255
 _WATCHED = (mavlink.MAVLINK_MSG_ID_HEARTBEAT, mavlink.MAVLINK_MSG_ID_ATTITUDE_TARGET)
@@ -28,7 +28,7 @@ class GroundStation:
         self.sender.command_long_send(1, 1, command, 0, *values, *[0.0] * (7 - len(values)))
 
     def set_mode(self, mode: FlightMode) -> None:
-        self.command(mavlink.MAV_CMD_DO_SET_MODE, *mode.request)
+        self.command(mavlink.MAV_CMD_DO_SET_MODE, *request_for(mode))
 
     def set_parameter(self, name: str, value: float) -> None:
         kind = mavlink.MAV_PARAM_TYPE_REAL32

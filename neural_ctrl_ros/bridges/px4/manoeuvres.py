@@ -9,7 +9,7 @@ from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
 from neural_ctrl_ros.bridges.px4.commander import Commander
 from neural_ctrl_ros.bridges.px4.estimate import Estimate
-from neural_ctrl_ros.bridges.px4.modes import FlightMode
+from neural_ctrl_ros.bridges.px4.modes import FlightMode, request_for
 from neural_ctrl_ros.maths.vectors import norm
 
 _CLIMB_TIME, _LANDING_TIME = 60.0, 300.0  # s
@@ -41,9 +41,14 @@ class Manoeuvres:
             raise Refusal(f"{allowed.check}: {allowed.detail}")
         yield from self._require_straight_climb()
         height = autopilot.parameters.values["MIS_TAKEOFF_ALT"]
-        if autopilot.mode != FlightMode.TAKEOFF:
-            yield from commander.set_mode(FlightMode.TAKEOFF)
-        yield from commander.arm()
+        before = autopilot.mode or 0
+        try:
+            if before != FlightMode.TAKEOFF:
+                yield from commander.set_mode(FlightMode.TAKEOFF)
+            yield from commander.arm()
+        finally:
+            if not autopilot.armed:  # or it would take off when somebody arms it later
+                autopilot.send_command(mavlink.MAV_CMD_DO_SET_MODE, *request_for(before))
 
         def hovers() -> bool:
             risen = estimate.motion.position.z - estimate.rest

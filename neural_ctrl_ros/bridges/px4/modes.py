@@ -20,10 +20,10 @@ class FlightMode(IntEnum):
     OFFBOARD = _number(6)
     STABILIZED = _number(7)
 
-    @property
-    def request(self) -> tuple[int, int, int]:
-        """The values of MAV_CMD_DO_SET_MODE."""
-        return 1, self >> 16 & 0xFF, self >> 24
+
+def request_for(mode: int) -> tuple[int, int, int]:
+    """The values of MAV_CMD_DO_SET_MODE."""
+    return 1, mode >> 16 & 0xFF, mode >> 24
 
 
 def mode_name(number: int | None) -> str:

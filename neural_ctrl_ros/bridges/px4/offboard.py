@@ -30,7 +30,12 @@ class Offboard:
 
     @property
     def link_works(self) -> bool:
-        return self._is_recent(self._commander.answered_at)
+        heard_at = self._clock() - self._autopilot.age("HEARTBEAT")
+        return self._is_recent(min(self._commander.answered_at, heard_at))
+
+    @property
+    def is_followed(self) -> bool:
+        return self.is_open and self._commander.in_offboard
 
     def interruption(self) -> str:
         if not self._is_recent(self.sent_at):

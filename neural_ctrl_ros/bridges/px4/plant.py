@@ -68,7 +68,8 @@ class Plant:
     """The scenario's draw for that seed, without its delay: PX4 and the link make their own."""
 
     def __init__(self, scenario: MultirotorScenario, vehicle: MultirotorVehicle, seed: int) -> None:
-        plant_rng, self.rng = np.random.default_rng(seed).spawn(2)
+        plant_rng, self.rng, self._air_rng = np.random.default_rng(seed).spawn(3)
+        self._first_air = self._air_rng.bit_generator.state
         draw, _ = feasible_draw(scenario, vehicle, plant_rng)
         assert isinstance(draw.plant, MultirotorPlant)
         self.vehicle, self.facts, self.parts = vehicle, draw.facts, draw.plant
@@ -81,7 +82,7 @@ class Plant:
         self._changes = sorted(draw.changes, key=lambda change: -change[0])
         self._lifted: float | None = None
         self._shares = self.parts.rotors.allocation.inverse[: len(vehicle.rotors), THRUST]
-        self._move = bound(Px4World.move_and_feel, Px4World(self.parts, self.rng, memory), 0.0)
+        self._move = bound(Px4World.move_and_feel, Px4World(self.parts, self._air_rng, memory), 0.0)
         self.advance()
 
     @property
@@ -97,6 +98,10 @@ class Plant:
         """Of full thrust, as it starts."""
         lift = self.vehicle.rotor_thrust * sum(self.facts["rotor_gains"])
         return float(self.facts["mass_kg"] * GRAVITY / lift)
+
+    def repeat_gusts(self) -> None:
+        """From now on the gusts are the same in every flight with this seed."""
+        self._air_rng.bit_generator.state = self._first_air
 
     def pose_seen(self) -> tuple[float, ...]:
         """By motion capture, with the scenario's noise."""

@@ -13,7 +13,7 @@ from neural_ctrl_ros.bridges.frames import swap_attitude
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.mavlink.stand_in import MavlinkStandIn
 from neural_ctrl_ros.bridges.port import Port, free_port
-from neural_ctrl_ros.bridges.px4.modes import FlightMode
+from neural_ctrl_ros.bridges.px4.modes import FlightMode, request_for
 from neural_ctrl_ros.bridges.px4.parameters import Parameters
 from neural_ctrl_ros.bridges.px4.plant import CURVATURE, STEP, Plant
 from neural_ctrl_ros.bridges.px4.stand_in_estimator import Estimator
@@ -135,7 +135,7 @@ class StandIn(MavlinkStandIn):
             self.senders[0].send(message)
         elif command.command == mavlink.MAV_CMD_DO_SET_MODE:
             request = (1, command.param2, command.param3)
-            mode = next((mode for mode in FlightMode if mode.request == request), None)
+            mode = next((mode for mode in FlightMode if request_for(mode) == request), None)
             if mode is None or (self._armed and not self._can_run(mode)):
                 return _REFUSED
             self._wanted = mode
