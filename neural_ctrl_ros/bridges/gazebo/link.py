@@ -66,6 +66,7 @@ class Link:
         """Step a new, paused Gazebo until it is heard: poses are lost until discovery is done."""
         deadline, steps = time.monotonic() + PATIENCE, 2  # the first gives no pose
         self.send(values, flow, steps)
+        assert self._sender.stdout
         stepped = False
         while not self._read(_LOOK_UP):
             if time.monotonic() > deadline:

@@ -5,9 +5,11 @@ holds Python's lock: a message that came before the reply would block it until i
 Both end when their standard input does.
 """
 
+import ctypes
 import json
 import os
 import select
+import signal
 import struct
 import sys
 import time
@@ -21,6 +23,7 @@ RUN = -1  # as steps: run freely from now on
 _BINDINGS = (("transport", "msgs"), ("transport14", "msgs11"), ("transport13", "msgs10"))
 _SILENCE = 1.0  # s without an order, after which a free-running vehicle gets no more thrust
 _PATIENCE_MS = 60_000
+_PR_SET_PDEATHSIG = 1
 
 
 class _Gazebo:
@@ -45,6 +48,7 @@ def listen(topics: dict[str, Any], output: int) -> None:
         stamp, p, q = message.header.stamp, message.pose.position, message.pose.orientation
         os.write(output, POSE.pack(stamp.sec + stamp.nsec / 1e9, p.x, p.y, p.z, q.w, q.x, q.y, q.z))
 
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     gazebo = _Gazebo()
     gazebo.node.subscribe(gazebo.kind("odometry", "Odometry"), topics["odometry"], forward)
     sys.stdin.buffer.read()
@@ -110,6 +114,8 @@ def send(topics: dict[str, Any], output: int) -> None:
             break
         steps, *values = ORDER.unpack(order)
         if steps and not met:
+            # A Gazebo that we step dies with the bridge, and would leave a request unanswered.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
             sender.await_plugins()
         sender.actuate(tuple(values[3:]))
         sender.blow(tuple(values[:3]))

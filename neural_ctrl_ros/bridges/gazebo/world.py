@@ -66,7 +66,9 @@ def world_file(scene: Scene) -> bytes:
     world = element(
         "world",
         physics,
-        element("gz:policies", include_server_config_plugins=False),
+        element(
+            "gz:policies", include_server_config_plugins=False, include_gui_default_plugins=False
+        ),
         system("Physics"),
         *surroundings,
         model,
@@ -119,7 +121,7 @@ def _view(points: Array, under_water: bool) -> list[Element]:
     """The path as a line, a light, and a camera that looks at it."""
     low, high = points.min(axis=0), points.max(axis=0)
     distance = max(float(np.linalg.norm(high - low)), 2.5)
-    camera = (low + high) / 2 + distance * np.array([-0.55, -0.55, 0.3])
+    camera = (low + high) / 2 + distance * np.array([-0.6, -0.6, 0.35])
     line = [
         rod(f"segment{i}", start, end, distance / 600, _PATH_COLOUR)
         for i, (start, end) in enumerate(pairwise(points))
@@ -135,9 +137,7 @@ def _view(points: Array, under_water: bool) -> list[Element]:
             {"state": "docked"},
             engine="ogre2",
             scene="scene",
-            ambient_light=(0.6, 0.6, 0.6),
-            background_color=background,
-            camera_pose=(*camera, 0, 0.37, np.pi / 4),
+            camera_pose=(*camera, 0, 0.45, np.pi / 4),
         ),
         *(
             _panel(title, {"state": "floating", "width": 5, "height": 5})
@@ -152,7 +152,8 @@ def _view(points: Array, under_water: bool) -> list[Element]:
         ),
     )
     shown = [system("SceneBroadcaster"), system("UserCommands")]
-    return [*shown, gui, sun, _scenery("path", *line)]
+    scene = element("scene", ambient=(0.6, 0.6, 0.6), background=background, grid=not under_water)
+    return [*shown, gui, scene, sun, _scenery("path", *line)]
 
 
 def _panel(title: str, layout: dict[str, str | int], **fields: object) -> Element:

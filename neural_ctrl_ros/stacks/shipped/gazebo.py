@@ -18,9 +18,7 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 class GazeboOptions(Settings):
     window: bool = parameter(False, "open Gazebo's window; needs realtime")
-    join: str = parameter(
-        "", "the GZ_PARTITION of a Gazebo that you run on an exported world; needs realtime"
-    )
+    join: str = parameter("", "the GZ_PARTITION of a Gazebo that you run yourself; needs realtime")
 
 
 class GazeboBridgeSettings(GazeboOptions, SimulatorSettings):
