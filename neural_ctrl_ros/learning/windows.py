@@ -4,7 +4,7 @@ The last part of every cycle of stamps is held out for good, so no fit ever sees
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +51,10 @@ class Windows(NamedTuple):
     def at_end(self, values: Array) -> Array:
         """Of `values[window, sample]`, those of each window's last sample."""
         return values[np.arange(len(values)), self.offsets.argmax(axis=1)]
+
+
+def joined(parts: Sequence[Windows]) -> Windows:
+    return Windows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def cut(experience: Experience, nominal: ForwardModel, cycle: Cycle, held_out: bool) -> Windows:

@@ -14,6 +14,8 @@ from neural_ctrl_ros.signals.log import Log
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
+NAMESPACE = "replay"
+
 
 class Cue(NamedTuple):
     """Something done to the loop before the step `row`.
@@ -58,6 +60,15 @@ class Script:
     def described(self, hole: Hole) -> str:
         start, end = (f"{time - self.log.time_zero:.2f}" for time in hole[:2])
         return f"{hole.what} " + (f"at {start} s" if start == end else f"from {start} to {end} s")
+
+
+def check_apart(namespace: str) -> None:
+    """Replayed odometry and commands must never reach a vehicle that shares the network."""
+    if not any(part.startswith(NAMESPACE) for part in namespace.split("/")):
+        raise InputError(
+            f"namespace '/{namespace.strip('/')}' could be a vehicle's: "
+            f"give one that begins with '{NAMESPACE}'"
+        )
 
 
 def recorded_law(configuration: Mapping[str, Any]) -> str:

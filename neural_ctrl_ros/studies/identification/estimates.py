@@ -63,8 +63,10 @@ class Anchor:
             p.name: min(max(model.values[p.name] / self._divisor(p.name), p.lowest), p.highest)
             for p in model.physics.parameters
         }
-        deviations = {name: self.doubt_of({name: 1.0}, doubt) for name in values}
-        return replace(model, values=values, deviations=deviations)
+        return replace(model, values=values, deviations=self.deviations(doubt))
+
+    def deviations(self, doubt: Doubt) -> dict[str, float]:
+        return {name: self.doubt_of({name: 1.0}, doubt) for name in self._values}
 
     def doubt_of(self, weights: Mapping[str, float], doubt: Doubt) -> float:
         """Of a weighted sum of anchored values, given the doubt of those that were fitted."""
@@ -79,7 +81,7 @@ class Anchor:
 
 
 def estimates_of(
-    model: ForwardModel, fitted: ForwardModel, anchor: Anchor, of_data: Doubt, in_all: Doubt
+    model: ForwardModel, fitted: ForwardModel, anchor: Anchor, of_data: Doubt
 ) -> Iterator[Estimate]:
     """`fitted` is `model` before it was anchored."""
     for p in model.physics.parameters:
@@ -88,7 +90,7 @@ def estimates_of(
         determined = bool(anchor.doubt_of({p.name: 1.0}, of_data) < _DETERMINED * before)
         bounds = [bound for bound in (p.lowest, p.highest) if bound]  # zero is no limit of the file
         at_bound = bool(np.isclose(raw, bounds, rtol=1e-3).any())
-        deviation = anchor.doubt_of({p.name: 1.0}, in_all)
+        deviation = model.deviations[p.name]
         yield Estimate(p.name, p.unit, float(p.nominal), value, deviation, determined, at_bound)
 
 

@@ -1,6 +1,7 @@
 """The imaginary world's learner on whole logs: all of a log's windows at once, until it settles."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +10,17 @@ from neural_ctrl_ros.learning.belief import Belief
 from neural_ctrl_ros.learning.evidence import Evidence
 from neural_ctrl_ros.learning.fitting import Fitter, errors_of
 from neural_ctrl_ros.learning.identification import findings_of, honest, jump_sizes, model_from
-from neural_ctrl_ros.learning.windows import Windows
+from neural_ctrl_ros.learning.windows import Windows, joined
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
-from neural_ctrl_ros.models.residual import draw_hidden
+from neural_ctrl_ros.models.physics import Doubt
 from neural_ctrl_ros.signals.log import Log
+from neural_ctrl_ros.studies.identification.balancing import (
+    FLOWS,
+    Candidate,
+    balanced,
+    with_residual,
+)
 from neural_ctrl_ros.studies.identification.estimates import (
     Anchor,
     Axis,
@@ -31,7 +38,7 @@ _MARGINS = (1.0, 2.0)  # on the disturbance: to come near, and then to settle
 _ITERATIONS = 8  # at most, at each margin
 _SETTLED = 0.03  # spreads
 _SURPRISE = 30.0  # twice the logarithm of the likelihood ratio at which a change is reported
-_FLOWS = ("current_", "wind_")  # what each log has of its own
+_UNRELATED = 1.5  # times the error of constant velocity, at which the commands explain nothing
 
 
 @dataclass(frozen=True)
@@ -70,39 +77,35 @@ def identify(
     excerpts = [excerpts_of(log, nominal) for log in logs]
     fitter, count = Fitter(nominal), len(nominal.values)
     scale, warnings, flows = fitter.scale, [], []
-    lasting = np.array([not name.startswith(_FLOWS) for name in scale.names], float)
+    lasting = np.array([not name.startswith(FLOWS) for name in scale.names], float)
     belief = Belief(np.zeros(count), np.eye(count))
     for done, each in enumerate(excerpts):
         on_progress(f"fitting {each.log.name}", done, len(excerpts))
         prior = belief.faded(lasting)
         belief, evidence = _settle(fitter, each, prior)
         values = model_from(belief, scale, nominal).values
-        flows.append({name: values[name] for name in values if name.startswith(_FLOWS)})
+        flows.append({name: values[name] for name in values if name.startswith(FLOWS)})
         own = [*each.log.warnings, *each.warnings, *_changes(fitter, each, evidence, prior)]
         warnings += [f"{each.log.name}: {text}" if len(logs) > 1 else text for text in own]
 
-    fitted, checked = _joined([e.fitted for e in excerpts]), _joined([e.checked for e in excerpts])
+    to_fit, to_check = [e.fitted for e in excerpts], [e.checked for e in excerpts]
+    fitted, checked = joined(to_fit), joined(to_check)
     allowing = honest(belief, nominal.physics, fitted)
     model = model_from(allowing, scale, nominal)
     anchor = Anchor(model)
-    candidates = [anchor.applied(model, scale.doubt(allowing))]
+    physics = Candidate(anchor.applied(model, scale.doubt(allowing)), flows)
+    candidates = [balanced(physics, fitter, to_fit)]
     if residual:
-        hidden = draw_hidden(0, nominal.physics.typical_inputs)
-        fitter.forget()
-        output = fitter.fit_residual(excerpts[-1].fitted, candidates[0].vector, hidden)
-        candidates.append(replace(candidates[0], hidden=hidden, output=output))
-
-    def predict(model: ForwardModel, flows: Sequence[dict[str, float]]) -> Array:
-        models = [replace(model, values=model.values | flow) for flow in flows]
-        return np.concatenate([*map(fitter.predictions, models, (e.checked for e in excerpts))])
-
-    runs = [(candidate, predict(candidate, flows)) for candidate in candidates]
+        candidates.append(with_residual(candidates[0], fitter, to_fit))
+    runs = [(each.model, each.predictions(fitter, to_check)) for each in candidates]
     best, learned = min(runs, key=lambda run: float(np.prod(errors_of(run[1], checked))))
-    held = np.broadcast_to(checked.twists[:, :1], learned.shape)
-    predictions = (predict(nominal, [{}] * len(logs)), learned, held)
-    axes, doubts = axes_in(fitted), (scale.doubt(belief), scale.doubt(allowing))
+    unchanged = np.broadcast_to(checked.twists[:, :1], learned.shape)
+    predictions = (fitter.predictions(nominal, checked), learned, unchanged)
+    axes = axes_in(fitted)
+    doubts = scale.doubt(belief), _widened(scale.doubt(allowing), physics.model, best)
+    best = replace(best, deviations=anchor.deviations(doubts[1]))
     estimates = [
-        *estimates_of(best, model, anchor, *doubts),
+        *estimates_of(best, model, anchor, doubts[0]),
         *drag_estimates(best, anchor, axes, *doubts),
     ]
     result = Identification(
@@ -154,6 +157,16 @@ def _settle(fitter: Fitter, excerpts: Excerpts, prior: Belief) -> tuple[Belief, 
     return belief, evidence
 
 
+def _widened(doubt: Doubt, before: ForwardModel, after: ForwardModel) -> Doubt:
+    """A value is in doubt by as much again as balancing has moved it."""
+
+    def of_sum(weights: Mapping[str, float]) -> float:
+        moved = sum(w * (after.values[name] - before.values[name]) for name, w in weights.items())
+        return math.hypot(doubt(weights), moved)
+
+    return of_sum
+
+
 def _changes(fitter: Fitter, excerpts: Excerpts, evidence: Evidence, prior: Belief) -> list[str]:
     surprise, window, parameter = evidence.likeliest_jump(prior, jump_sizes(fitter.scale))
     if surprise < _SURPRISE:
@@ -166,16 +179,23 @@ def _changes(fitter: Fitter, excerpts: Excerpts, evidence: Evidence, prior: Beli
 
 
 def _misgivings(result: Identification) -> list[str]:
+    """Raises `InputError` if the vehicle was held, or out of the water."""
     found, errors = [], result.velocity_rmse
     if not errors["learned"] < errors["nominal"]:
         found.append("the model predicts no better than the vehicle file: keep the file")
+    if (
+        min(e["learned"] / (e["constant_velocity"] + 1e-9) for e in (errors, result.rate_rmse))
+        > _UNRELATED
+    ):
+        if not any(axis.excited for axis in result.axes[3:]):
+            raise InputError(
+                f"{result.excerpts[0].log.name}: has no motion that follows its commands: it never "
+                "turns, and its velocity does not answer the thrust: drive it free, on each axis"
+            )
+        found.append("constant velocity predicts better: check that these commands drove it")
     if bounded := [estimate.name for estimate in result.estimates if estimate.at_bound]:
         found.append(
             f"at the limit of what the vehicle file allows: {', '.join(bounded)}. "
             "Check that file, or identify again from the new one"
         )
     return found
-
-
-def _joined(parts: Sequence[Windows]) -> Windows:
-    return Windows(*map(np.concatenate, zip(*parts, strict=True)))

@@ -52,7 +52,7 @@ def identification_report(result: Identification, summary: Mapping[str, Any]) ->
 
 
 def row_of(estimate: Estimate) -> tuple[str, ...]:
-    numbers = (estimate.nominal, estimate.value)
+    numbers = (estimate.nominal, round(estimate.value, 9))
     return (
         f"{estimate.name} {estimate.note}".strip(),
         *(f"{number:.3g}" if abs(number) < 1000 else f"{number:.0f}" for number in numbers),
