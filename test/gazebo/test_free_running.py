@@ -16,16 +16,24 @@ from neural_ctrl_ros.logs.messages import seconds_of
 pytestmark = pytest.mark.gazebo
 
 
+def gz(server, *arguments):
+    gazebo = find_gazebo()
+    environment = environment_for(gazebo, server.partition)
+    return subprocess.check_output([gazebo.program, *arguments], env=environment, text=True)
+
+
 def control(server, request):
     """What the buttons of Gazebo's window do."""
-    gazebo = find_gazebo()
     types = ["--reqtype", "gz.msgs.WorldControl", "--reptype", "gz.msgs.Boolean"]
-    command = [gazebo.program, "service", "-s", "/world/neural_ctrl/control", *types]
-    reply = subprocess.check_output(
-        [*command, "--timeout", "120000", "--req", request],
-        env=environment_for(gazebo, server.partition),
-    )
-    assert b"true" in reply
+    service = ["service", "-s", "/world/neural_ctrl/control", "--timeout", "120000"]
+    assert "true" in gz(server, *service, *types, "--req", request)
+
+
+def thruster_turns(server):
+    """A speed of zero is printed as an empty message."""
+    speed = "/model/bluerov2/joint/thruster1_joint/ang_vel"
+    text = gz(server, "topic", "-e", "-n", "1", "-t", speed)
+    return any(digit in text for digit in "123456789")
 
 
 class Pilot:
@@ -58,7 +66,7 @@ def test_watchdog_pause_reset_and_restart(graph, run, tmp_path):
     options = {"realtime": True, "use_sim_time": True, "changes": calm}
 
     with closing(Server(find_gazebo(), world, window=False)) as server:
-        graph.start("gazebo_bridge", join=server.partition, **options)
+        bridge = graph.start("gazebo_bridge", join=server.partition, **options)
         graph.status("gazebo_bridge", lambda status: "waiting for Gazebo" in status.message)
         control(server, "pause: false")
         pilot.turn()
@@ -75,6 +83,8 @@ def test_watchdog_pause_reset_and_restart(graph, run, tmp_path):
         control(server, "pause: false")
         pilot.until_still()
         pilot.turn()
+        bridge.kill()
+        graph.until(lambda: not thruster_turns(server))
 
     stamps = [seconds_of(state.header.stamp) for state in pilot.states]
     assert np.all(np.diff(stamps) > 0)
