@@ -1,6 +1,8 @@
-"""The bridge to a QBall 2. Its state is motion capture's, and its attitude loop stays on board.
+"""The bridge to a QBall 2. The attitude loop stays on board.
 
 The stock controller takes off, hovers until the bridge is engaged, and gets the vehicle back.
+The state is motion capture's, but with the gyro's rates: those from poses are too noisy and late
+for a law that predicts the tilt, and only bridge a gap in the frames.
 """
 
 import math
@@ -30,7 +32,6 @@ from neural_ctrl_ros.maths.rotations import (
     yaw_of,
 )
 from neural_ctrl_ros.maths.vectors import UP, Vec3, clip, dot, shortened
-from neural_ctrl_ros.signals.attitudes import angles_of
 from neural_ctrl_ros.vehicles.attitude import attitude_for
 from neural_ctrl_ros.vehicles.motion import GRAVITY
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
@@ -84,12 +85,12 @@ class QballBridge(Bridge):
         self._pose_stamp = stamp
         if self.state and 0 < stamp - self.state.stamp < 0.75 / self.settings.rate:
             return
+        if (frame := self.link.live) and (rates := self.link.gyro.at(stamp)) is not None:
+            self._agreement.compare(stamp, values, frame)
+            values[10:] = rates - self._agreement.gyro_bias
         self.report_state(stamp, values.tolist())
-        if frame := self.link.live:
-            seen = angles_of(values[None, 3:7])[0].tolist()
-            self._agreement.compare(stamp, (frame.roll, frame.pitch, frame.yaw), seen)
-            if not self.engaged:
-                self._hover.observe(stamp, values, frame)
+        if frame and not self.engaged:
+            self._hover.observe(stamp, values, frame)
 
     def vet(self, command: Sequence[float]) -> str:
         w, x, y, z = command[ATTITUDE:YAW_RATE]

@@ -5,6 +5,7 @@ from collections import deque
 from statistics import median
 
 from neural_ctrl_ros.bridges.port import Clock, Port
+from neural_ctrl_ros.bridges.qball.gyro import Gyro
 from neural_ctrl_ros.bridges.qball.protocol import (
     ByteOrder,
     CommandFrame,
@@ -26,6 +27,7 @@ class Link:
         self._round_trips: deque[float] = deque(maxlen=_ROUND_TRIPS)
         self.state: StateFrame | None = None
         self.heard_at = self.sent_at = self._echoed_at = -math.inf
+        self.gyro = Gyro()
         self.restarts = 0  # of the vehicle's model
 
     @property
@@ -79,4 +81,5 @@ class Link:
             self._round_trips.append(age)
             self._echoed_at = now
         self.state, self.heard_at = frame, now
+        self.gyro.add(now, frame)
         self._port.trust_sender()

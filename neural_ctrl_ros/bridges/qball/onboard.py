@@ -15,7 +15,7 @@ from neural_ctrl_ros.bridges.qball.protocol import (
 from neural_ctrl_ros.maths.rotations import wrap
 
 TIMEOUT, MAX_TILT, MAX_COLLECTIVE = 0.15, 0.6, 0.8
-_SEND_PERIOD = 0.01
+_SEND_PERIOD = 0.004
 
 
 class Signals(NamedTuple):

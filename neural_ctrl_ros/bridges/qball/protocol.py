@@ -69,6 +69,10 @@ class StateFrame(NamedTuple):
     spare_2: float = 0.0
 
     @property
+    def rates(self) -> tuple[float, ...]:
+        return (self.roll_rate, self.pitch_rate, self.yaw_rate)
+
+    @property
     def motors(self) -> tuple[float, ...]:
         return (self.motor_1, self.motor_2, self.motor_3, self.motor_4)
 

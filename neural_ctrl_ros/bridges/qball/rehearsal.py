@@ -26,12 +26,14 @@ from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
 
 _RATE = 250.0  # Hz
-_LAB = {  # what motion capture sees
+_LAB = {  # what motion capture and the gyro see
     "rate": _RATE,
     "sensors.rate": _RATE,
     "sensors.position_noise": 3e-4,
     "sensors.attitude_noise": 2e-3,
+    "sensors.rate_noise": 0.02,
 }
+_GYRO_BIAS = (0.02, -0.01, 0.01)  # rad/s
 _NORTH = 1.0  # rad between the vehicle's heading and motion capture's, which must not matter
 _P, _I, _D = 4.0, 2.0, 3.2  # of the stock controller, in acceleration
 _STOCK_TILT, _CLIMB = 0.3, 0.5  # rad, m/s
@@ -68,7 +70,7 @@ class StockController:
 class QballStandIn(Rehearsal):
     """It starts on the floor. `allowed` and `takeoff` are the operator's two switches.
 
-    `signs` are those of its angles against ours: anything but ones is a lab's mistake.
+    `signs` and `gyro_signs` are for a lab's mistakes: anything but ones is one.
     """
 
     script = ("engage", "trajectory/start", "finished", "land")
@@ -89,7 +91,7 @@ class QballStandIn(Rehearsal):
         self._order, self._layout = order, layout(CommandFrame, order)
         self._rest, self._openings = b"", 0
         self.allowed = self.takeoff = self.link_up = True
-        self.battery, self.signs = 12.0, np.ones(3)
+        self.battery, self.signs, self.gyro_signs = 12.0, np.ones(3), np.ones(3)
         self.external: Setpoint | None = None  # what it takes from the bridge
 
     def advance(self) -> None:
@@ -99,7 +101,7 @@ class QballStandIn(Rehearsal):
             self.allowed,
             self.takeoff,
             (angles * self.signs).tolist(),
-            (self.truth[10:] * self.signs).tolist(),
+            ((self._world.odometry[10:] + _GYRO_BIAS) * self.signs * self.gyro_signs).tolist(),
             (self._rotors.asked[:4] / self._vehicle.rotor_thrust).tolist(),
             self.battery,
         )

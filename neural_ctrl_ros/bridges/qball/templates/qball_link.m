@@ -7,7 +7,7 @@ function [external, setpoint, fly, snd, en] = qball_link(rcv, fresh, t, allowed,
 %   allowed      the operator's switch; false gives control back to the stock loops at once
 %   takeoff      the stock take-off flag, after the stock guards
 %   angles       roll, pitch and yaw as the stock loops measure them, rad
-%   rates        their rates, rad/s
+%   rates        the gyro, unfiltered, about the same axes and with the same signs, rad/s
 %   motors       the four motor commands of the last step, 0 to 1
 %   battery      volts
 %
@@ -25,7 +25,7 @@ TIMEOUT = 0.15;        % s without a good frame, after which the vehicle lands
 MAX_TILT = 0.6;        % rad; under the stock guard's 40 degrees
 MAX_COLLECTIVE = 0.8;
 MAX_YAW_RATE = 2;      % rad/s
-SEND_PERIOD = 0.01;    % s
+SEND_PERIOD = 0.004;   % s
 
 COMMAND_MAGIC = 1363297025;
 STATE_MAGIC = 1363301121;
