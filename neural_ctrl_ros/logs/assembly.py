@@ -7,7 +7,7 @@ import numpy as np
 
 from neural_ctrl_ros.bridges.frames import swap_attitude, swap_body, swap_state, swap_world
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.signals.alignment import covered, longest_step, usual_step
+from neural_ctrl_ros.signals.alignment import Mask, covered, longest_step, usual_step
 from neural_ctrl_ros.signals.attitudes import to_body, turns_between, unit, wrapped
 from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
@@ -99,7 +99,7 @@ def switch(times: Any, on: Any) -> Series:
     return Series(np.asarray(times, float), np.asarray(on, float).reshape(-1, 1))
 
 
-def is_on(conditions: list[Series], times: Array) -> Array:
+def is_on(conditions: list[Series], times: Array) -> Mask:
     """Whether all hold. One without samples is taken to."""
     held = [condition.held_at(times)[:, 0] > 0 for condition in conditions if condition]
     return np.all([np.ones(len(times), bool), *held], axis=0)

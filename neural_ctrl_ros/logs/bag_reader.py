@@ -12,7 +12,7 @@ from neural_ctrl_ros.logs.bags.our_run import EVENTS, configuration_of, engageme
 from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.recording import any_row, finite, listed
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.signals.alignment import columns_of
+from neural_ctrl_ros.signals.alignment import Mask, columns_of
 from neural_ctrl_ros.signals.attitudes import angles_of, is_unit, to_body
 from neural_ctrl_ros.signals.log import Event, Log, Series, no_samples
 from neural_ctrl_ros.vehicles.catalogue import vehicle_from
@@ -258,10 +258,10 @@ class _Bag(BagContents):
             self.show(name, "V", ["voltage"], self._dated_series(name))
 
 
-def _measured(states: Array) -> Array:
+def _measured(states: Array) -> Mask:
     """Whole, but for what is never measured, and for all that a lost position sensor takes."""
     missing = np.isnan(states)
     fine = finite(states) | missing.all(axis=0)
     horizontal = [column for column in _HORIZONTAL if column < states.shape[1]]
     fine[:, horizontal] |= missing[:, horizontal].all(axis=1, keepdims=True)
-    return fine.all(axis=1) & ~missing.all(axis=1)
+    return np.all(fine, axis=1) & ~np.all(missing, axis=1)

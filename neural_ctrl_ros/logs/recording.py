@@ -15,6 +15,7 @@ from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.logs.window import cut_to_window
 from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.signals.alignment import Mask
 from neural_ctrl_ros.signals.log import RECORDING, Event, Extra, Log, Series, no_samples
 from neural_ctrl_ros.support.errors import InputError, suggestion
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -26,18 +27,18 @@ _LARGEST = 1e12
 _MAX_LISTED = 30
 
 
-def finite(values: Array) -> Array:
+def finite(values: Array) -> Mask:
     """By value. What is absurdly large does not count."""
     return (values < _LARGEST) & (values > -_LARGEST)
 
 
-def complete(values: Array) -> Array:
-    return finite(values).all(axis=1)
+def complete(values: Array) -> Mask:
+    return np.all(finite(values), axis=1)
 
 
-def any_row(values: Array) -> Array:
+def any_row(values: Array) -> Mask:
     """For signals in which NaN has a meaning."""
-    return (finite(values) | np.isnan(values)).all(axis=1)
+    return np.all(finite(values) | np.isnan(values), axis=1)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -58,7 +59,7 @@ class Stream:
         self._values.fromlist([*values])
         self._marks.fromlist([place, received, stamp])
 
-    def extend(self, places: Array, stamps: Array, values: Array) -> None:
+    def extend(self, places: Any, stamps: Array, values: Array) -> None:
         """Samples that have one clock."""
         self._marks.frombytes(np.column_stack([places, stamps, stamps]).astype(float).tobytes())
         self._values.frombytes(values.astype(float).tobytes())
@@ -158,7 +159,7 @@ class Recording:
         """Receive times, on the clock of the state's stamps."""
         return received + self._offsets.at(received)[:, 0] if self._offsets else received
 
-    def in_pass(self, stream: Stream) -> Array:
+    def in_pass(self, stream: Stream) -> Mask:
         return (stream.places >= self.first) & (stream.places < self.end)
 
     def arrivals(self, name: str) -> Array:
@@ -166,7 +167,7 @@ class Recording:
         return np.column_stack([stream.stamps, stream.received])[self.in_pass(stream)]
 
     def series(
-        self, name: str, usable: Callable[[Array], Array] = complete, quietly: bool = False
+        self, name: str, usable: Callable[[Array], Mask] = complete, quietly: bool = False
     ) -> Series:
         """The usable samples of the pass whose stamps rise."""
         if not (stream := self.streams.get(name)):
@@ -189,7 +190,7 @@ class Recording:
         used = np.flatnonzero((np.abs(series.values) > 0).any(axis=0))
         if len(series) > 1 and len(used):
             kept = Series(series.times, series.values[:, used])
-            self.extras.append(Extra(title, unit, tuple(names[i] for i in used), kept))
+            self.extras.append(Extra(title, unit, tuple(names[i] for i in used.tolist()), kept))
 
     def finish(self, log: Log) -> Log:
         """The log within its window, with its sources and the warnings."""

@@ -53,7 +53,8 @@ def svg_of(figure: Figure) -> bytes:
     size = {"width": width, "height": height + drop, "viewBox": f"0 0 {width} {height + drop}"}
     root.attrib |= {name: str(value) for name, value in size.items()}
     root.attrib |= {"font-family": "sans-serif", "font-size": "12"}
-    margin, axes = layout["margin"], {}
+    margin = layout["margin"]
+    axes: dict[str, _Axis] = {}
     for key in (key for key in layout if key.startswith("xaxis")):
         number = key.removeprefix("xaxis")
         traces = [trace for trace in figure["data"] if trace.get("xaxis", "x") == f"x{number}"]

@@ -1,11 +1,13 @@
 """Bringing signals with uneven stamps and gaps onto other stamps."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.attitudes import unit
 from neural_ctrl_ros.signals.log import Series
 
+Mask = NDArray[np.bool_]
 _SHORTEST_GAP = 0.5  # s
 _GAP_STEPS = 5  # usual steps
 
@@ -19,7 +21,7 @@ def longest_step(times: Array) -> float:
     return max(_SHORTEST_GAP, _GAP_STEPS * usual_step(times))
 
 
-def covered(series: Series, times: Array) -> Array:
+def covered(series: Series, times: Array) -> Mask:
     """Whether each time is at a sample, or between two that have no gap between them."""
     if not series:
         return np.zeros(len(times), bool)

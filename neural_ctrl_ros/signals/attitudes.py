@@ -1,13 +1,14 @@
 """Rotations for a whole log at once. Quaternions are rows of w, x, y and z; NaN passes through."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.rotations import Quat, compose, rotate, unrotate
 from neural_ctrl_ros.maths.vectors import Vec3
 
 
-def is_unit(quaternions: Array) -> Array:
+def is_unit(quaternions: Array) -> NDArray[np.bool_]:
     """Near enough to be meant as a rotation."""
     return np.abs(np.einsum("ij,ij->i", quaternions, quaternions) - 1) < 0.2
 

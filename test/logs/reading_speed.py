@@ -92,8 +92,8 @@ def measure(name, *arguments):
     child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, name
-    seconds = usage.ru_utime + usage.ru_stime
-    print(f"{name}: {seconds:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB", flush=True)
+    print(f"{name}: {usage.ru_utime + usage.ru_stime:.1f} s of CPU", flush=True)
+    return usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":
@@ -103,5 +103,6 @@ if __name__ == "__main__":
     print(f"bag: {sum(file.stat().st_size for file in bag.iterdir()) / 1e6:.0f} MB")
     measure("rosbags alone", "-c", BARE, bag)
     measure("read_log", "-c", OURS, bag)
-    measure("report", "-m", "neural_ctrl_ros", "report", bag, "--out", folder / "report")
+    peak = measure("report", "-m", "neural_ctrl_ros", "report", bag, "--out", folder / "report")
+    print(f"the report's peak memory: {peak:.0f} MB")
     print(f"report.html: {(folder / 'report' / 'report.html').stat().st_size / 1e6:.1f} MB")

@@ -10,7 +10,7 @@ import pytest
 
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.reports.results import write_results
-from neural_ctrl_ros.signals.log import Event, Log, Series
+from neural_ctrl_ros.signals.log import Event, Extra, Log, Series
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 START = 1.8e9  # a wall clock
@@ -113,6 +113,7 @@ def test_markup_stays_text(tmp_path):
     assert "<" not in json.dumps(page.figures) and "&lt;img" in json.dumps(page.figures)
 
 
+@pytest.mark.slow
 def test_hours_of_data_stay_small_and_keep_the_peak_and_the_fault(tmp_path):
     log = make_log(360_000, 0.03)
     log.odometry.values[123_457, 2] = 7.0
@@ -120,6 +121,7 @@ def test_hours_of_data_stay_small_and_keep_the_peak_and_the_fault(tmp_path):
     log = replace(
         log,
         shadow=log.commands,
+        extras=[Extra(str(n), "V", tuple("abcdefghijk"), log.commands) for n in range(2)],
         events=[*events, Event(START + 10_001, 0, "stop", "capsized")],
         learned=[(START + t, {f"{k % 5}/{k}": t for k in range(60)}) for t in range(5000)],
         rounds=[make_round(t, 0.1, 0.05) for t in range(2000)],

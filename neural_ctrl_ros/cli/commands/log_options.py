@@ -21,10 +21,10 @@ _OPTIONS = {  # by field: flag, placeholder and help
     "mapping": ("--mapping", "FILE", "The columns, units and frames of a CSV file."),
     "start": ("--start", "SECONDS", "Leave out what is earlier on the report's time axis."),
     "end": ("--end", "SECONDS", "Leave out what is later."),
-    "namespace": ("--namespace", "NAME", "Which vehicle of a bag."),
+    "namespace": ("--namespace", "NAME", "Which vehicle: of a bag, or a .tlog's system id."),
     "pass_number": ("--pass", "N", "Which pass, where time goes back. Default: the longest."),
     "clock": ("--clock", None, "Which stamps of a bag."),
-    "twist_frame": ("--twist-frame", None, "The frame of the twist in a bag's odometry."),
+    "twist_frame": ("--twist-frame", None, "Of the velocities in a bag or a CSV file."),
     "hover_thrust": ("--hover-thrust", "SHARE", "PX4's thrust in hover. Default: the log's."),
     "thrust_curve": ("--thrust-curve", "SHARE", "Of PX4's rotors: 0 is linear, 1 quadratic."),
 }
@@ -48,8 +48,9 @@ def with_log_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(name: str, kind: Any, default: Any) -> inspect.Parameter:
     flag, placeholder, text = _OPTIONS[name]
-    if get_origin(kind) is Literal:
-        kind = Enum(name, {choice: choice for choice in get_args(kind)}, type=str)  # type: ignore[misc]
+    if get_origin(kind) is Literal:  # typer 0.12 offers the choices of an Enum only
+        enum: Any = Enum
+        kind = enum(name, {choice: choice for choice in get_args(kind)}, type=str)
     annotation = Annotated[kind, typer.Option(flag, metavar=placeholder, help=text)]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

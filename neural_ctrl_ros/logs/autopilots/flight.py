@@ -81,9 +81,8 @@ class Flight(Recording):
             raise self.refusal("has neither a position nor an attitude: log or stream them")
         source = next(iter(positions), "") if chosen == attitude else chosen
         position = self.series(source, any_row) if source else no_samples(6)
-        position.values[np.ix_(~assembly.is_on([has_horizontal], position.times), HORIZONTAL)] = (
-            np.nan
-        )
+        blind = np.flatnonzero(~assembly.is_on([has_horizontal], position.times))
+        position.values[blind[:, None], HORIZONTAL] = np.nan
         attitudes = self.attitudes(attitude)
         times = attitudes.times if chosen == attitude else position.times
         if len(times) < 2:

@@ -5,8 +5,7 @@ import numpy as np
 from neural_ctrl_ros.bridges.px4.thrust import ThrustScale
 from neural_ctrl_ros.logs.assembly import attitude_commands, attitudes_from_ned, is_on, while_acting
 from neural_ctrl_ros.logs.autopilots.flight import NO_COMMANDS, Commands, Flight
-from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.signals.alignment import columns_of
+from neural_ctrl_ros.signals.alignment import Mask, columns_of
 from neural_ctrl_ros.signals.attitudes import angles_of
 from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.support.errors import InputError
@@ -39,7 +38,7 @@ def px4_commands(flight: Flight, names: list[str], conditions: list[Series]) -> 
     return commands, while_acting(commands, conditions)
 
 
-def _thrust_scale(flight: Flight, setpoints: Series, flying: Array) -> ThrustScale:
+def _thrust_scale(flight: Flight, setpoints: Series, flying: Mask) -> ThrustScale:
     """In hover the thrust is the weight, whatever MPC_THR_HOVER says."""
     options, times = flight.options, setpoints.times[flying]
     modelled = float(np.clip(flight.parameters.get("THR_MDL_FAC", 0.0), 0, 1))
