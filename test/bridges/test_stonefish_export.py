@@ -71,9 +71,10 @@ def test_drag_follows_the_vehicle_file_up_to_its_speed_limit(vehicle, tmp_path):
 
 def test_the_start_is_north_east_down(vehicle, tmp_path):
     root = exported(vehicle, tmp_path, (1, 2, -3, 0.3))
-    assert numbers(root, "robot/world_transform", "xyz").tolist() == [2, 1, 3]
-    nose = euler2mat(*numbers(root, "robot/world_transform", "rpy"))[:, 0]
-    assert nose == pytest.approx([np.sin(0.3), np.cos(0.3), 0])
+    attitude = euler2mat(*numbers(root, "robot/world_transform", "rpy"))
+    box = attitude @ numbers(root, "robot/base_link/origin", "xyz")  # which Stonefish places
+    assert numbers(root, "robot/world_transform", "xyz") - box == pytest.approx([2, 1, 3])
+    assert attitude[:, 0] == pytest.approx([np.sin(0.3), np.cos(0.3), 0])
 
 
 def test_the_ros_elements_are_those_that_the_wrapper_reads(vehicle, tmp_path):

@@ -10,6 +10,8 @@ from xml.etree.ElementTree import Element
 from neural_ctrl_ros.bridges.frames import swap_body, swap_world
 from neural_ctrl_ros.bridges.stonefish import wrapper
 from neural_ctrl_ros.bridges.stonefish.hull import WATER_DENSITY, Hull, hull_of
+from neural_ctrl_ros.maths.rotations import from_yaw, rotate
+from neural_ctrl_ros.maths.vectors import Vec3
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import write_atomically
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
@@ -36,9 +38,9 @@ def underwater(vehicle: Vehicle) -> MarineVehicle:
 
 def export_stonefish(vehicle: Vehicle, out: Path, start: Sequence[float] = START) -> list[Path]:
     """Write the scenario and its mesh, in that order."""
-    scenario = _element(
-        "scenario", _environment(), _materials(), _looks(), _robot(underwater(vehicle), start)
-    )
+    robot = _robot(underwater(vehicle), start)
+    solver = _element("solver", _element("multithreading", max_physics_threads=1))  # one body
+    scenario = _element("scenario", solver, _environment(), _materials(), _looks(), robot)
     ElementTree.indent(scenario)
     text = ElementTree.tostring(scenario, "utf-8", xml_declaration=True) + b"\n"
     files = {out / f"{vehicle.name}.scn": text, out / _MESH.name: _MESH.read_bytes()}
@@ -97,12 +99,19 @@ def _robot(vehicle: MarineVehicle, start: Sequence[float]) -> Element:
         _link(hull),
         odometry,
         *(_thruster(vehicle, i, hull.size[2] / 3) for i in range(len(vehicle.thrusters))),
-        _element("world_transform", xyz=swap_world(start[:3]), rpy=(0, 0, math.pi / 2 - start[3])),
+        _placement(hull, start),
         _element("ros_subscriber", thrusters=wrapper.THRUSTERS),
         name=vehicle.name,
         fixed="false",
         self_collisions="false",
     )
+
+
+def _placement(hull: Hull, start: Sequence[float]) -> Element:
+    """Stonefish places the box's centre, not the link's origin."""
+    *position, yaw = start
+    centre = Vec3(*position) + rotate(from_yaw(yaw), Vec3(*hull.centre))
+    return _element("world_transform", xyz=swap_world(centre), rpy=(0, 0, math.pi / 2 - yaw))
 
 
 def _link(hull: Hull) -> Element:
