@@ -13,5 +13,6 @@ from neural_ctrl_ros.logs.reading import read_log
 def check_log(path: Path, options: LogOptions) -> list[Check]:
     log = read_log(path, replace(options, twist_frame="body"))  # as recorded, not as repaired
     stamps, received = (log.odometry.times, None) if log.arrivals is None else log.arrivals.T
-    heard = Heard(log.odometry, stamps, received, log.frames)
+    derived = log.sources.get("velocity", "").startswith("differences")
+    heard = Heard(log.odometry, stamps, received, log.frames, has_twist=not derived)
     return check_signals(heard, needs_of(log.events, log.vehicle, options.twist_frame))

@@ -19,6 +19,7 @@ class Heard:
     received: Array | None = None  # when each of those arrived, on the nodes' clock
     frames: frozenset[tuple[str, str]] = frozenset()  # world and body, where the source names them
     silence: float = 0.0  # s from the last arrival until the listening ended
+    has_twist: bool = True  # or else a reader worked it out from the poses
 
 
 @dataclass(frozen=True)

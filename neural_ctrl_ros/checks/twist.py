@@ -23,6 +23,8 @@ _TURNING = 0.1  # rad/s, RMS
 
 
 def check_twist(heard: Heard, needs: Needs) -> Check:
+    if not heard.has_twist:
+        return Check("twist", True, "not tested: there are only poses", True)
     frame = needs.settings.twist_frame
     screens = Screen(frame == "world"), Screen(frame != "world")
     faults: Counter[str] = Counter()
