@@ -15,6 +15,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _JUMP = 0.5  # m between two samples: a reset of the estimate, not motion
 _LEAST_AGE_LIMIT = 1.0  # s
+_ANSWER_SHARE, _SLOWEST_ANSWER = 0.01, 0.2  # of each command in the mean; s
 
 
 class State(NamedTuple):
@@ -23,7 +24,7 @@ class State(NamedTuple):
 
 
 class Applied(NamedTuple):
-    stamp: float
+    stamp: float  # as a command's: that of the state which it answers, or would have
     command: Sequence[float]  # command values: a wrench, then attitude and yaw rate
     thrusts: Sequence[float] = ()
 
@@ -63,6 +64,7 @@ class Bridge(ABC):
         self.state_at = self.commanded_at = -math.inf
         self.rejection = ""  # why the last command was dropped
         self.rejected = 0
+        self.answer_time = 0.0  # the usual time from a state's stamp until its command is here
         self.motion_capture = MotionCapture(settings.mocap)
         self._command_stamp = math.nan
         self._anchor = [math.nan] * 3
@@ -144,6 +146,7 @@ class Bridge(ABC):
             self.rejected += 1
             return
         self.commanded_at, self._command_stamp = now, stamp
+        self.answer_time += _ANSWER_SHARE * (min(now - stamp, _SLOWEST_ANSWER) - self.answer_time)
         if self.engaged:
             self.drive(values)
 

@@ -18,8 +18,8 @@ left, up. Topics are relative, so that a namespace makes a second vehicle.
 """
 _STACK_ARGUMENTS = """## Stack arguments
 
-Any other name is a parameter of the loop or the law, of the learner (under `learner.`), or of the
-scenario (under `scenario.`).
+Any other name is a parameter of the loop or the law, of the learner (under `learner.`), of the
+scenario (under `scenario.`), or of a vehicle's bridge (under `bridge.`).
 """
 _LOOP = """## Parameters of the loop
 
@@ -33,6 +33,12 @@ _SERVICES = (
     ("trajectory/pause", "Slow to a stop on the path."),
     ("trajectory/resume", "Speed up again along the rest of it."),
     ("trajectory/abort", "Drop the path; the vehicle brakes and holds."),
+    ("engage", "std_srvs/SetBool, of a bridge to a vehicle: take control, or hand it back."),
+    ("check", "A bridge's pre-flight checks, as a JSON list."),
+    ("test_axes", "ArduSub: pulse each axis gently, to confirm its sign."),
+    ("arm", "PX4: arm at zero thrust, once engaged on the ground."),
+    ("takeoff", "PX4: arm, and climb to a hover under PX4's own control."),
+    ("land", "PX4: disengage, and land under PX4's own control."),
 )
 
 
@@ -42,7 +48,7 @@ def reference() -> str:
         _HEAD,
         "## Topics\n",
         _table(("topic", "type", "from", "meaning"), topics),
-        "## Services\n\nAll are std_srvs/Trigger.\n",
+        "## Services\n\nAll but `engage` are std_srvs/Trigger.\n",
         _table(("service", "does"), ((f"`{name}`", does) for name, does in _SERVICES)),
         _STACK_ARGUMENTS,
     ]

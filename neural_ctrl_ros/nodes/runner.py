@@ -13,6 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from neural_ctrl_ros.support.errors import InputError, RunError
+from neural_ctrl_ros.support.processes import IN_STACK, end_with_parent
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -31,6 +32,8 @@ def run_node(make_node: Callable[[], Any]) -> None:
     """Spin until a signal or an error, then call the node's `finish`, whatever happened."""
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
+    if IN_STACK in os.environ:
+        end_with_parent()
     try:
         try:
             start_ros(sys.argv)

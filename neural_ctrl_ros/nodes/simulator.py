@@ -33,7 +33,7 @@ from neural_ctrl_ros.stacks.texts import mapping_from_text
 from neural_ctrl_ros.support.files import write_atomically
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
-_COMMAND_TIME_OUT = 0.6  # s, in real time: longer than the slowest odometry's period
+COMMAND_TIME_OUT = 0.6  # s, in real time: longer than the slowest odometry's period
 _REPEAT_AFTER = 2.0  # s without an answer, in lock-step
 _CLOCK_PERIOD = 0.05  # s of wall time between /clock messages, in lock-step
 
@@ -120,7 +120,7 @@ class SimulatorNode(Node):
     def _on_period(self) -> None:
         """A late timer is made up for, so that the stamps keep pace with the clock."""
         world, now = self._world, time.monotonic()
-        if now - self._commanded_at > _COMMAND_TIME_OUT:
+        if now - self._commanded_at > COMMAND_TIME_OUT:
             world.let_go()
         due = 1 + round((now - self._began) * 1e9 / world.period_ns)
         while world.step < due:

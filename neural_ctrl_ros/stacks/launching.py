@@ -12,7 +12,7 @@ from neural_ctrl_ros.stacks.outputs import close_run, open_run
 from neural_ctrl_ros.stacks.processes import claim_namespace
 from neural_ctrl_ros.stacks.stack import NodePlan, StackPlan
 from neural_ctrl_ros.support.errors import InputError, RunError
-from neural_ctrl_ros.support.processes import NODE_ENVIRONMENT
+from neural_ctrl_ros.support.processes import IN_STACK, NODE_ENVIRONMENT
 from neural_ctrl_ros.support.settings import declarations
 
 # What launch and launch_ros keep among the arguments for themselves.
@@ -57,7 +57,7 @@ def _node(plan: StackPlan, node: NodePlan, running: set[str], failures: list[int
         executable=node.executable,
         namespace=plan.namespace or None,
         parameters=[node.parameters],
-        additional_env=NODE_ENVIRONMENT,
+        additional_env=NODE_ENVIRONMENT | {IN_STACK: "1"},
         output="screen",
         on_exit=on_exit,
     )

@@ -11,16 +11,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _prctl = 1, ctypes.CDLL(None).prctl
 _PATIENCE = 15.0  # s for a child to end when asked
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
+IN_STACK = "NEURAL_CTRL_IN_STACK"  # set for a node that should end with whatever started it
+
+
+def end_with_parent() -> None:
+    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
 def start_program(
     command: Sequence[str], output: Any = None, **options: Any
 ) -> "subprocess.Popen[str]":
     """In its own session, so that we choose the order of stopping. Call it on the main thread."""
-    prctl = ctypes.CDLL(None).prctl
     process = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -29,7 +33,7 @@ def start_program(
         text=True,
         errors="replace",
         start_new_session=True,
-        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+        preexec_fn=end_with_parent,
         **{"env": NODE_ENVIRONMENT | dict(os.environ), **options},
     )
     with suppress(OSError):

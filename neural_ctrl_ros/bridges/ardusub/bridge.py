@@ -31,6 +31,7 @@ _OVERSIZED = 1.5  # times a thruster's limit
 _STICK = 80  # of 1000; a joystick at rest is within it
 _STICK_MEMORY = 1.0  # s for which a moved stick forbids engaging
 _SPOOL_TIME = 0.8  # s after arming for which the motors stay at neutral
+_INPUT_PERIOD = 0.02  # s between two of ArduSub's readings of the channels
 _FOREIGN_SHARE = 0.1
 _VOLTAGE_SHARE = 0.2  # of each reading: about a second's mean
 _HORIZONTAL, _VERTICAL = {"surge", "sway"}, {"heave", "yaw"}
@@ -187,7 +188,13 @@ class ArduSubBridge(MavlinkBridge):
             ahead = (message.time_usec - near * 1e6 + 2**31) % 2**32 - 2**31
             if abs(ahead) < 1e6:
                 command = [*self._wrench.tolist(), 0.0, 0.0, 0.0, 0.0, 0.0]
-                self.outputs.append(Applied(self.state.stamp + ahead / 1e6, command, forces))
+                stamp = self.state.stamp + ahead / 1e6 - self._loop_delay()
+                self.outputs.append(Applied(stamp, command, forces))
+
+    def _loop_delay(self) -> float:
+        """From a state's stamp until the motors' message shows the command that answered it."""
+        sampling = (_INPUT_PERIOD + 1 / self.settings.rate) / 2
+        return self.answer_time + self.autopilot.time_sync.round_trip / 2 + sampling
 
     def _hear_state(self, state: State) -> None:
         values = list(state.values)
