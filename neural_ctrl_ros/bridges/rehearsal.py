@@ -9,12 +9,13 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 
+AutopilotName = Literal["ardusub", "px4", "qball"]
 STAND_IN = "stand-in"
 NAVIGATION_PERIOD = 0.02  # s
 
 
 class RehearsalSettings(Settings):
-    autopilot: Literal["ardusub", "px4", "qball"] = parameter("ardusub", "what is simulated")
+    autopilot: AutopilotName = parameter("ardusub", "what is simulated")
     vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
     sitl: str = parameter(STAND_IN, "the path of the firmware's SITL program, or 'stand-in'")
     port: int = parameter(14550, "the bridge's port, on loopback", "", (1, 65535))

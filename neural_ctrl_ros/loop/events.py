@@ -54,7 +54,7 @@ class LoopEvents:
             self.record("odometry", f"{cause}; {response}", time, fault=name, pose=pose)
         elif fault == Fault.STALE:
             self._stale_cause = cause
-            self.record("stop", cause, time, fault=name)
+            self.record("stop" if self.memory.engaged else "odometry", cause, time, fault=name)
         else:
             self._latched_cause = cause
             self.record(

@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from neural_ctrl_ros.bridges.port import free_port, parse_address
-from neural_ctrl_ros.bridges.rehearsal import STAND_IN, RehearsalSettings, sitl_program
+from neural_ctrl_ros.bridges.rehearsal import (
+    STAND_IN,
+    AutopilotName,
+    RehearsalSettings,
+    sitl_program,
+)
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.stacks.common import plan_around_controller
@@ -37,7 +42,7 @@ class VehicleArguments(StackArguments):
 
 
 def plan_vehicle(
-    name: str,
+    name: AutopilotName,
     arguments: VehicleArguments,
     extra: dict[str, Any],
     bridge: BridgeSettings,
@@ -81,7 +86,7 @@ def plan_vehicle(
 
 
 def _rehearsal(
-    name: str, arguments: VehicleArguments, scenario: str, changes: dict[str, Any]
+    name: AutopilotName, arguments: VehicleArguments, scenario: str, changes: dict[str, Any]
 ) -> tuple[RehearsalSettings, str]:
     """With the scenario's path."""
     if arguments.use_sim_time:
