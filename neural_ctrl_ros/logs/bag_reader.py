@@ -10,7 +10,7 @@ from neural_ctrl_ros.logs.bags import contents as kinds
 from neural_ctrl_ros.logs.bags.contents import BagContents
 from neural_ctrl_ros.logs.bags.our_run import EVENTS, configuration_of, engagement_of, namespace_of
 from neural_ctrl_ros.logs.options import LogOptions
-from neural_ctrl_ros.logs.recording import any_row, finite, listed
+from neural_ctrl_ros.logs.recording import any_row, complete, finite, listed
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.alignment import Mask, columns_of
 from neural_ctrl_ros.signals.attitudes import angles_of, is_unit, to_body
@@ -20,9 +20,11 @@ from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 from neural_ctrl_ros.vehicles.multirotor_drive import THRUST
 
+_STATES = (kinds.STATE, kinds.POSE)
 _HORIZONTAL = [0, 1, 7, 8]  # of a state: what needs a position sensor
 _ASKED_FOR = re.compile(r"(^|[/_])(ref|reference|setpoints?|target|desired|cmd|command)($|[/_])")
 _NOT_THE_STATE = re.compile(r"goal|initialpose|ground_truth$")
+_DOWN = re.compile(r"(\b|_)(ned|frd)$")  # frames whose z is down
 _OTHER_CLOCK = 5.0  # s by which a topic's stamps are usually off the state's
 _MAX_EXTRAS = 4  # topics of each kind
 
@@ -71,10 +73,8 @@ class _Bag(BagContents):
         events, data = self.notes(self.named(topics.CONTROLLER_EVENTS)), {}
         vehicle = recorded = self.vehicle
         if configured:
-            events, data = (
-                events if configured in events else [configured, *events],
-                configured.data,
-            )
+            events = events if configured in events else [configured, *events]
+            data = configured.data
             recorded = vehicle_from(data["vehicle"], f"{self.path}: the recorded vehicle")
             vehicle = self.vehicle = vehicle or recorded
             if vehicle.takes_attitude != recorded.takes_attitude or vehicle.kind != recorded.kind:
@@ -105,11 +105,10 @@ class _Bag(BagContents):
             names = (name for name in self._near(kind) if not _NOT_THE_STATE.search(name))
             return [name for name in names if not _ASKED_FOR.search(name)]
 
-        own = self.present(self.named(topics.ODOM)) if self._namespace is not None else []
+        own = [name for name in self._near(*_STATES) if name == self.named(topics.ODOM)]
         plain = [name for name in likely(kinds.STATE) if name.endswith(f"/{topics.ODOM.name}")]
-        anything = self.of_kind(kinds.STATE, kinds.POSE)
-        ranks = (own, plain, likely(kinds.STATE), likely(kinds.POSE), anything)
-        if chosen := self.choose("state", *([n for n in rank if n in anything] for rank in ranks)):
+        ranks = (own, plain, likely(kinds.STATE), likely(kinds.POSE), self._near(*_STATES))
+        if chosen := self.choose("state", *ranks, allowed=self.of_kind(*_STATES)):
             return chosen
         found = listed([f"{name} ({type})" for name, type in sorted(self.types.items())])
         raise self.refusal(
@@ -118,13 +117,20 @@ class _Bag(BagContents):
         )
 
     def _near(self, *wanted: str) -> list[str]:
-        """The topics of those kinds; only those of the vehicle's namespace, if it has any."""
+        """The topics of those kinds in the vehicle's namespace, or else in no other vehicle's."""
         names = self.of_kind(*wanted)
-        return [name for name in names if name.startswith(f"{self._namespace}/")] or names
+        if self._namespace is None:
+            return names
+        own = [name for name in names if name.startswith(f"{self._namespace}/")]
+        if own or self.ours or self.options.namespace is not None:
+            return own
+        others = {name.rpartition("/")[0] for name in self.of_kind(kinds.STATE)} - {""}
+        return [name for name in names if name.rpartition("/")[0] not in others]
 
     def _choose_clock(self, state: str) -> None:
         stream, clock = self.streams[state], self.options.clock
-        if clock == "auto" and not np.mean(np.diff(stream.stamps, prepend=-np.inf) > 0) > 0.1:
+        rising = np.mean(np.diff(stream.stamps, prepend=-np.inf) > 0) > 0.1
+        if clock == "auto" and not rising:
             self.warn(f"{state} has no stamps that rise: using the times at which it was received")
             clock = "received"
         if clock == "received":
@@ -140,9 +146,7 @@ class _Bag(BagContents):
             if len(offsets) and np.median(np.abs(offsets)) > _OTHER_CLOCK:
                 self.warn(f"{name} is stamped on another clock than the state: using receive times")
                 stream.stamps[:] = np.nan
-        return (
-            self.series(name, any_row) if self.kinds.get(name) == kinds.POSE else self.series(name)
-        )
+        return self.series(name, any_row if self.kinds.get(name) == kinds.POSE else complete)
 
     def _odometry(self, name: str, parameters: dict[str, str]) -> Series:
         if not {"x", "y"} & set(parameters.get("axes", "x,y").split(",")):
@@ -165,7 +169,7 @@ class _Bag(BagContents):
         return odometry
 
     def _states(self, name: str) -> Series:
-        if self.kinds.get(name) not in (kinds.STATE, kinds.POSE):
+        if self.kinds.get(name) not in _STATES:
             return no_samples(STATE_SIZE)
         if len(states := self.series(name, _measured)) < 2:
             return no_samples(STATE_SIZE)
@@ -179,15 +183,13 @@ class _Bag(BagContents):
 
     def _is_ned(self, name: str) -> bool:
         """REP 103 gives such frames the suffix _ned."""
-        frames = [
-            frame for frame, _ in self.frames.get(name, ()) if re.search(r"(\b|_)ned$", frame)
-        ]
+        frames = [frame for frame, _ in self.frames.get(name, ()) if _DOWN.search(frame)]
         if frames and not self.ours:
-            self.warn(f"{name} is in the frame '{frames[0]}': converted from north-east-down")
+            self.warn(f"{name} is in the frame '{frames[0]}': converted from z down to z up")
         return bool(frames) and not self.ours
 
     def _reference(self, state: str, states: Series) -> Series:
-        poses = [name for name in self._near(kinds.STATE, kinds.POSE) if name != state]
+        poses = [name for name in self._near(*_STATES) if name != state]
         name = self.choose(
             "reference",
             [name for name in self.of_kind(kinds.TARGET) if name == self.named(topics.REFERENCE)],
@@ -196,13 +198,13 @@ class _Bag(BagContents):
             [] if self.ours else self._near(kinds.PATH),
             allowed=[
                 name
-                for name in self.of_kind(kinds.TARGET, kinds.PATH, kinds.STATE, kinds.POSE)
+                for name in self.of_kind(kinds.TARGET, kinds.PATH, *_STATES)
                 if self.options.reference and name != state
             ],
         )
         if not (reference := self._dated_series(name)) or not states:
             return no_samples(4)
-        if self.kinds[name] in (kinds.STATE, kinds.POSE):
+        if self.kinds[name] in _STATES:
             headings = angles_of(reference.values[:, 3:7])[:, 2]
             reference = Series(
                 reference.times, np.column_stack([reference.values[:, :3], headings])
@@ -223,7 +225,9 @@ class _Bag(BagContents):
             if name not in fitting or len(series := self._dated_series(name)) < 2:
                 return no_samples(COMMAND_SIZE)
             series.values[:, THRUST] *= mass if by_attitude else 1.0
-            fitting.remove(name)  # it is scaled in place
+            if not by_attitude and self._is_ned(name):
+                series.values[:, :6] = assembly.wrenches_from_frd(series.values)
+            fitting.remove(name)  # it was changed in place
             return series
 
         own = self.named(topics.command_topic(by_attitude))

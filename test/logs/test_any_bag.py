@@ -219,6 +219,22 @@ def test_a_frame_named_ned_is_converted(tmp_path):
     assert log.odometry.values[4] == pytest.approx([0, 1, -2, *NORTH, 1, 0, 0, 0, 0, 0])
 
 
+def test_so_is_a_wrench_in_a_frame_named_frd(tmp_path):
+    def downward(time):
+        return make("geometry_msgs/WrenchStamped", header(time, "base_frd"), wrench(None))
+
+    log = read(tmp_path, [*over_time("/odom", odometry), *over_time("/tau", downward)])
+    assert log.commands.values[0, :6].tolist() == [3, 0, 0, 0, 0, -1]
+
+
+def test_one_vehicle_never_gets_the_signals_of_another(tmp_path):
+    messages = [*DIVE, *over_time("/auv/odom", odometry), *over_time("/buoy/pull", wrench)]
+    assert read(tmp_path, messages, state="/auv/odom").sources["commands"] == "/buoy/pull"
+    assert not read(tmp_path, messages, namespace="auv").commands
+    with pytest.raises(InputError, match="has no state"):
+        read(tmp_path, messages, namespace="buoy")
+
+
 def test_a_twist_in_the_world_frame_is_pointed_out_and_converted_on_request(tmp_path):
     messages = over_time("/odom", lambda time: odometry(time, velocity=(0, 1, 0)))
     assert "--twist-frame world" in read(tmp_path, messages).warnings[0]
