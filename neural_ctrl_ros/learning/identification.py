@@ -10,7 +10,6 @@ from neural_ctrl_ros.learning.evidence import Evidence
 from neural_ctrl_ros.learning.experience import Experience
 from neural_ctrl_ros.learning.fitting import Fitter
 from neural_ctrl_ros.learning.windows import Cycle, Windows, cut
-from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.findings import time_finding
 from neural_ctrl_ros.models.forward import ForwardModel
 from neural_ctrl_ros.models.physics import CHANGING, LEAD_CELLS, Doubt, Physics
@@ -85,7 +84,9 @@ class Identifier:
 
     def _fit(self, windows: Windows, retire_before: float) -> None:
         scale, evidence = self._fitter.scale, self._fit_physics(windows)
-        surprise, first, parameter = evidence.likeliest_jump(self._past, jump_sizes(scale))
+        surprise, first, parameter = evidence.likeliest_jump(
+            self._past, np.where(scale.memory <= CHANGING, _JUMP, 0.0)
+        )
         if surprise > _SURPRISE:
             self._jumped = windows.times[first]
             self._retire(evidence, windows, self._jumped)
@@ -116,10 +117,6 @@ class Identifier:
         if count := int((windows.times < before).sum()):
             kept = np.exp(-count / self._fitter.scale.memory)
             self._past, self._retired = evidence.added_to(self._past, count).faded(kept), before
-
-
-def jump_sizes(scale: Scale) -> Array:
-    return np.where(scale.memory <= CHANGING, _JUMP, 0.0)
 
 
 def honest(belief: Belief, physics: Physics, windows: Windows) -> Belief:

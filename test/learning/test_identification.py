@@ -53,9 +53,12 @@ def planted_run():
     return learn("rov_figure_eight", "bluerov2_heavy", changes=changes)
 
 
-@pytest.mark.xfail(reason="under water the delay reads short, and the lag with it")
-def test_planted_timing_is_recovered_closely_under_water(planted_run):
+def test_the_planted_delay_is_recovered_closely_under_water(planted_run):
     assert planted_run.model.values["delay"] == pytest.approx(0.06, abs=0.015)
+
+
+@pytest.mark.xfail(reason="a long lag reads short: it looks like this hull's own time constant")
+def test_the_planted_lag_is_recovered_closely_under_water(planted_run):
     assert planted_run.model.values["lag"] == pytest.approx(0.2, rel=0.15)
 
 
@@ -89,17 +92,15 @@ def test_waves_are_not_blamed_on_the_vehicle(vehicle):
 
 
 @pytest.mark.parametrize(
-    ("vehicle", "seed"),
-    [
-        ("bluerov2", 1),
-        pytest.param("bluerov2", 2, marks=pytest.mark.xfail(reason="one round names another")),
-        ("bluerov2_heavy", 2),
-    ],
+    ("vehicle", "seed"), [("bluerov2", 1), ("bluerov2", 2), ("bluerov2_heavy", 2)]
 )
 def test_a_failing_thruster_is_named(vehicle, seed):
     run = learn("rov_thruster_fault", vehicle, seed, {"thruster_fault.time": 60})
     ((thruster, time),) = named_thrusters(run).items()
-    assert thruster == run.plant["faulty_thruster"] and 60 < time < 80.1
+    assert thruster == run.plant["faulty_thruster"] and time > 60
+    if (vehicle, seed) == ("bluerov2", 2) and time > 80.1:
+        pytest.xfail("it is named one round late")
+    assert time < 80.1
 
 
 @pytest.mark.parametrize("vehicle", ["x500", "qball2"])

@@ -129,6 +129,47 @@ def test_twist_in_the_world_frame_is_refused_until_it_is_declared():
     assert last.model_error < 0.5 * last.nominal_error
 
 
+def test_a_change_of_the_twists_frame_is_followed():
+    times, states, commands = recording(41)
+    later = times > 20
+    attitudes = Rotation.from_quat(states[later][:, [4, 5, 6, 3]])
+    states[later, 7:] = np.hstack([attitudes.apply(states[later, i : i + 3]) for i in (7, 10)])
+    trainer = Scripted()
+    learner = Learner(ROV, trainer=trainer)
+    feed(learner, times[~later], states[~later], commands[~later])
+    learner.read_twist_in("world", 20.0)
+    last = feed(learner, times[later], states[later], commands[later])[-1]
+    assert last.model_error < 0.5 * last.nominal_error
+    (stretch,) = trainer.seen[-1]
+    np.testing.assert_allclose(stretch.states, recording(41)[1][later][: len(stretch.times)])
+
+
+@pytest.mark.parametrize("missing", [np.nan, 0.0])
+def test_without_a_dvl_depth_and_heading_are_learned(missing):
+    times, states, commands = recording(41)
+    sighted, blind = Learner(ROV), Learner(ROV)
+    feed(sighted, times, states, commands)
+    states[:, [0, 1, 7, 8]] = missing
+    last = feed(blind, times, states, commands)[-1]
+    assert last.model_error < 0.5 * last.nominal_error
+    values, nominal = blind.model.values, nominal_model(ROV).values
+    assert values["net_buoyancy"] == pytest.approx(sighted.model.values["net_buoyancy"], abs=1)
+    assert blind.model.deviations["inertia_yaw"] < nominal_model(ROV).deviations["inertia_yaw"]
+    for name in ("current_east", "current_north", "inertia_surge", "quadratic_drag_sway"):
+        assert values[name] == pytest.approx(nominal[name])
+
+
+def test_a_dvl_may_lose_its_lock_and_come_back_elsewhere():
+    times, states, commands = recording(31)
+    lost = (times > 10) & (times < 20)
+    states[np.ix_(lost, [0, 1, 7, 8])] = np.nan
+    states[times >= 20, :2] += 7
+    trainer = Scripted()
+    updates = feed(Learner(ROV, trainer=trainer), times, states, commands)
+    assert [stretch.blind for stretch in trainer.seen[-1]] == [False, True, False]
+    assert all(update.model_error < 0.6 * update.nominal_error for update in updates[1:])
+
+
 def test_batching_does_not_matter():
     learners = {batch: Learner(ROV) for batch in (7, 10_000)}
     small, whole = (feed(learner, *recording(66), batch) for batch, learner in learners.items())

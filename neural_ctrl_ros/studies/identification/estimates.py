@@ -9,7 +9,7 @@ from neural_ctrl_ros.learning.windows import Windows
 from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
 from neural_ctrl_ros.models.physics import Doubt
 
-AXIS_NAMES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
+_AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 _FORCES = ("inertia_", "linear_drag_", "quadratic_drag_", "net_buoyancy", "righting_", "thruster_")
 _DETERMINED = 0.5  # the doubt that is left, over the vehicle file's
 _SURE_DRAG = 0.1  # likewise for a drag at the usual speed, over its value
@@ -122,7 +122,7 @@ def drag_estimates(
 def axes_in(windows: Windows) -> list[Axis]:
     """The product of neighbouring samples keeps motion, and drops white noise."""
     axes = []
-    for index, name in enumerate(AXIS_NAMES):
+    for index, name in enumerate(_AXES):
         known = (windows.offsets[:, 1:] >= 0) & (windows.measured[:, index, None] > 0)
         now, before = (windows.twists[:, rows, index][known] for rows in (np.s_[1:], np.s_[:-1]))
         power, mean = (float(x.sum()) / max(len(now), 1) for x in (now * before, now))

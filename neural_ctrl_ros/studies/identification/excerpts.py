@@ -22,7 +22,7 @@ _CHECKED_PARTS = 3  # that a cycle must leave, or a shorter one is tried
 _LEAST_FITTED, _LEAST_CHECKED = 6, 2  # windows
 _TOLERATED = 0.25  # share of the cycles in which twist and pose may disagree
 _SLOWEST = 0.5  # s between samples
-_THINNED_FORMATS = (".ulg", ".tlog", ".bin")
+_AUTOPILOT_FORMATS = (".ulg", ".tlog", ".bin")
 _PERIOD = 0.02  # s
 _LEAD = LEAD_CELLS * CELL
 
@@ -71,6 +71,10 @@ def excerpts_of(log: Log, nominal: ForwardModel) -> Excerpts:
     return Excerpts(log, fitted, checked, warnings)
 
 
+def is_from_autopilot(log: Log) -> bool:
+    return log.name.lower().endswith(_AUTOPILOT_FORMATS)
+
+
 def _acting_commands(log: Log, nominal: ForwardModel) -> Series:
     """A log from `simulate` has no `applied`: all its commands acted."""
     commands = log.applied or (None if log.name else log.commands)
@@ -79,8 +83,8 @@ def _acting_commands(log: Log, nominal: ForwardModel) -> Series:
     if not commands:
         kind = "an attitude and a thrust" if nominal.vehicle.takes_attitude else "a wrench"
         raise _refusal(log, f"has no commands: record what drove the vehicle, as {kind}")
-    is_thinned = log.name.lower().endswith(_THINNED_FORMATS)
-    return _filled_in(commands) if is_thinned and usual_step(commands.times) > SPACING else commands
+    is_thinned = is_from_autopilot(log) and usual_step(commands.times) > SPACING
+    return _filled_in(commands) if is_thinned else commands
 
 
 def _filled_in(commands: Series) -> Series:

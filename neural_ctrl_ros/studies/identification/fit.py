@@ -1,15 +1,14 @@
 """The imaginary world's learner on whole logs: all of a log's windows at once, until it settles."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neural_ctrl_ros.learning.belief import Belief
-from neural_ctrl_ros.learning.evidence import Evidence
 from neural_ctrl_ros.learning.fitting import Fitter, errors_of
-from neural_ctrl_ros.learning.identification import findings_of, honest, jump_sizes, model_from
+from neural_ctrl_ros.learning.identification import findings_of, honest, model_from
 from neural_ctrl_ros.learning.windows import Windows, joined
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
@@ -21,6 +20,7 @@ from neural_ctrl_ros.studies.identification.balancing import (
     balanced,
     with_residual,
 )
+from neural_ctrl_ros.studies.identification.changes import changes_in
 from neural_ctrl_ros.studies.identification.estimates import (
     Anchor,
     Axis,
@@ -30,6 +30,7 @@ from neural_ctrl_ros.studies.identification.estimates import (
     estimates_of,
 )
 from neural_ctrl_ros.studies.identification.excerpts import Excerpts, excerpts_of
+from neural_ctrl_ros.studies.identification.link import with_link
 from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -37,7 +38,6 @@ PREDICTORS = ("nominal", "learned", "constant_velocity")
 _MARGINS = (1.0, 2.0)  # on the disturbance: to come near, and then to settle
 _ITERATIONS = 8  # at most, at each margin
 _SETTLED = 0.03  # spreads
-_SURPRISE = 30.0  # twice the logarithm of the likelihood ratio at which a change is reported
 _UNRELATED = 1.5  # times the error of constant velocity, at which the commands explain nothing
 
 
@@ -76,17 +76,14 @@ def identify(
     nominal = _nominal_for(logs, vehicle)
     excerpts = [excerpts_of(log, nominal) for log in logs]
     fitter, count = Fitter(nominal), len(nominal.values)
-    scale, warnings, flows = fitter.scale, [], []
+    scale, flows = fitter.scale, []
     lasting = np.array([not name.startswith(FLOWS) for name in scale.names], float)
     belief = Belief(np.zeros(count), np.eye(count))
     for done, each in enumerate(excerpts):
         on_progress(f"fitting {each.log.name}", done, len(excerpts))
-        prior = belief.faded(lasting)
-        belief, evidence = _settle(fitter, each, prior)
+        belief = _settle(fitter, each, belief.faded(lasting))
         values = model_from(belief, scale, nominal).values
         flows.append({name: values[name] for name in values if name.startswith(FLOWS)})
-        own = [*each.log.warnings, *each.warnings, *_changes(fitter, each, evidence, prior)]
-        warnings += [f"{each.log.name}: {text}" if len(logs) > 1 else text for text in own]
 
     to_fit, to_check = [e.fitted for e in excerpts], [e.checked for e in excerpts]
     fitted, checked = joined(to_fit), joined(to_check)
@@ -108,18 +105,19 @@ def identify(
         *estimates_of(best, model, anchor, doubts[0]),
         *drag_estimates(best, anchor, axes, *doubts),
     ]
+    whole, remark = with_link(best, nominal, logs[-1])
     result = Identification(
-        best,
+        whole,
         estimates,
         axes,
         anchor.text,
         findings_of(best, doubts[1]),
-        warnings,
+        [*filter(None, [remark]), *_remarks(excerpts, candidates[0], fitter)],
         excerpts,
         checked,
         dict(zip(PREDICTORS, predictions, strict=True)),
     )
-    return replace(result, warnings=[*_misgivings(result), *warnings])
+    return replace(result, warnings=[*_misgivings(result), *result.warnings])
 
 
 def _nominal_for(logs: Sequence[Log], vehicle: Vehicle | None) -> ForwardModel:
@@ -138,14 +136,14 @@ def _nominal_for(logs: Sequence[Log], vehicle: Vehicle | None) -> ForwardModel:
     return nominal
 
 
-def _settle(fitter: Fitter, excerpts: Excerpts, prior: Belief) -> tuple[Belief, Evidence]:
+def _settle(fitter: Fitter, excerpts: Excerpts, prior: Belief) -> Belief:
     point = prior.mean
     for margin in _MARGINS:
         for _ in range(_ITERATIONS):
             fitter.forget()
             try:
                 with np.errstate(all="ignore"):
-                    belief, evidence = fitter.fit_physics(excerpts.fitted, prior, point, 1, margin)
+                    belief, _ = fitter.fit_physics(excerpts.fitted, prior, point, 1, margin)
             except np.linalg.LinAlgError:
                 raise RunError(
                     f"{excerpts.log.name}: the model diverges on this data: check that the vehicle "
@@ -154,7 +152,7 @@ def _settle(fitter: Fitter, excerpts: Excerpts, prior: Belief) -> tuple[Belief, 
             step, point = np.abs(belief.mean - point).max(), belief.mean
             if step < _SETTLED * (10 if margin < _MARGINS[-1] else 1):
                 break
-    return belief, evidence
+    return belief
 
 
 def _widened(doubt: Doubt, before: ForwardModel, after: ForwardModel) -> Doubt:
@@ -167,15 +165,11 @@ def _widened(doubt: Doubt, before: ForwardModel, after: ForwardModel) -> Doubt:
     return of_sum
 
 
-def _changes(fitter: Fitter, excerpts: Excerpts, evidence: Evidence, prior: Belief) -> list[str]:
-    surprise, window, parameter = evidence.likeliest_jump(prior, jump_sizes(fitter.scale))
-    if surprise < _SURPRISE:
-        return []
-    time = excerpts.fitted.times[window] - excerpts.log.time_zero
-    return [
-        f"{fitter.scale.names[parameter]} seems to change at about {time:.0f} s, and the model is "
-        "a blend of before and after: take one side with --start or --end"
-    ]
+def _remarks(excerpts: list[Excerpts], physics: Candidate, fitter: Fitter) -> Iterator[str]:
+    for each, flow in zip(excerpts, physics.flows, strict=True):
+        predictions = replace(physics, flows=[flow]).predictions(fitter, [each.fitted])
+        for text in (*each.log.warnings, *each.warnings, *changes_in(each, predictions)):
+            yield f"{each.log.name}: {text}" if len(excerpts) > 1 else text
 
 
 def _misgivings(result: Identification) -> list[str]:

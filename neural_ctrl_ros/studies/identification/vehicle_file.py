@@ -1,11 +1,12 @@
 """The vehicle file with what the logs determined. All else stays as it was."""
 
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import yaml
 
-from neural_ctrl_ros.studies.identification.estimates import AXIS_NAMES
+from neural_ctrl_ros.studies.identification.estimates import Axis
 from neural_ctrl_ros.studies.identification.fit import Identification
 from neural_ctrl_ros.support.settings import declarations
 from neural_ctrl_ros.vehicles.catalogue import vehicle_from
@@ -20,14 +21,15 @@ _DIGITS = 5
 def updated_vehicle(result: Identification) -> Vehicle:
     """It keeps its name, its thrust curves and its thrusters, so the model fits old and new."""
     vehicle = result.model.vehicle
-    known = {e.name: e.value for e in result.estimates if e.determined}
+    values = result.model.values
+    known = {e.name: values[e.name] for e in result.estimates if e.determined and not e.note}
     changes: dict[str, Any] = {
         item.name: np.clip(known[item.name], *item.within)
         for item in declarations(vehicle)
         if item.name in known and item.within
     }
     if isinstance(vehicle, MarineVehicle):
-        changes |= _hull(vehicle, known, result.model.values)
+        changes |= _hull(vehicle, known, values, result.axes)
     content = vehicle.model_dump(mode="json") | {k: _rounded(v) for k, v in changes.items()}
     return vehicle_from(content, "the identified vehicle")
 
@@ -37,8 +39,9 @@ def vehicle_text(result: Identification) -> str:
     names = ", ".join(ascii(each.log.name) for each in result.excerpts)
     gains = [f"{name} {value:.2f}" for name, value in model.values.items() if "_gain" in name]
     comment = [
-        f"Identified from {names}. What the data did not determine is as in the file before.",
-        f"Scale: {result.anchor}.",
+        f"Identified from {names}.",
+        "What the data did not show is as in the file before.",
+        *wrap(f"Scale: {result.anchor}.", 90),
         "Only the model file holds the flow, and these:",
         *(f"  {gain}" for gain in gains),
     ]
@@ -48,7 +51,7 @@ def vehicle_text(result: Identification) -> str:
 
 
 def _hull(
-    vehicle: MarineVehicle, known: dict[str, float], values: dict[str, float]
+    vehicle: MarineVehicle, known: dict[str, float], values: dict[str, float], axes: list[Axis]
 ) -> dict[str, Any]:
     """A file has no gain for each thruster, so an axis's share of them scales its own values."""
     hull, allocation = vehicle.hydrodynamics(), vehicle.allocation()
@@ -59,12 +62,12 @@ def _hull(
 
     inertia = np.diag(hull.mass).copy()
     linear, quadratic = np.array(vehicle.linear_damping), np.array(vehicle.quadratic_damping)
-    for i, axis in enumerate(AXIS_NAMES):
-        if f"inertia_{axis}" in known:
-            inertia[i] = values[f"inertia_{axis}"] / strength[i]
-        if f"drag_{axis}" in known:
-            linear[i] = values[f"linear_drag_{axis}"] / strength[i]
-            quadratic[i] = values[f"quadratic_drag_{axis}"] / strength[i]
+    for i, axis in enumerate(axes):
+        if axis.excited:
+            inertia[i], linear[i], quadratic[i] = (
+                values[f"{name}_{axis.name}"] / strength[i]
+                for name in ("inertia", "linear_drag", "quadratic_drag")
+            )
     rigid = np.minimum([*[min(vehicle.mass, *inertia[:3])] * 3, *vehicle.inertia], inertia)
     lift = known["net_buoyancy"] / strength[2] if "net_buoyancy" in known else hull.lift
     buoyancy = max(rigid[0] * GRAVITY + lift, 1e-3)
