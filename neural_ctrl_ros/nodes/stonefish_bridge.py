@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import Vector3
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
@@ -45,7 +47,8 @@ from neural_ctrl_ros.support.processes import start_program, stop_children
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _TIME_OUT = 0.6  # s for a command: longer than the slowest odometry's period
-_SILENCE = 2.0  # s without odometry that are worth a warning
+_SILENCE = 5.0  # s without odometry that are worth a warning
+_END_PATIENCE = 2.0  # s for the controller to let go
 _START_PATIENCE = 120.0  # s; a scenario that fails to parse leaves Stonefish running, and silent
 
 
@@ -66,6 +69,8 @@ class StonefishBridge(Node):
         self._began: float | None = None  # the first stamp passed on
         self._ready, self._elapsed, self._heard_at = False, 0.0, self._now()
         self._currents: Any = None  # the request that switches them on, for this simulator
+        self._end_at = math.inf
+        self._deactivation: Any = None
         self._warning = ""
         self._message = Odometry(child_frame_id="base_link")
         self._message.header.frame_id = "odom"
@@ -84,6 +89,7 @@ class StonefishBridge(Node):
         self._odometry = publisher(self, topics.ODOM, RELIABLE)
         self._truth = publisher(self, topics.GROUND_TRUTH, RELIABLE)
         subscribe(self, topics.CMD_WRENCH, self._on_command, SENSOR)
+        self._lifecycle = self.create_client(ChangeState, "controller/change_state")
         self._peers = Peers(self, settings.wait_for, False, lambda: None)
         steady_timer(self, 0.1, self._on_timer)
         Diagnostics(self, vehicle.name, self._health)
@@ -126,6 +132,19 @@ class StonefishBridge(Node):
             self._currents = self._switch.call_async(Trigger.Request())
         if self._process:
             self._watch(self._process)
+        if self._end_at < math.inf:
+            self._wind_down()
+
+    def _end(self) -> None:
+        self._end_at = min(self._end_at, self._now() + _END_PATIENCE)
+
+    def _wind_down(self) -> None:
+        """The controller goes first, or it would record the end of the odometry as a fault."""
+        if self._deactivation is None and self._lifecycle.service_is_ready():
+            request = ChangeState.Request(transition=Transition(label="deactivate"))
+            self._deactivation = self._lifecycle.call_async(request)
+        if (self._deactivation and self._deactivation.done()) or self._now() > self._end_at:
+            raise Finished
 
     def _start_simulator(self) -> None:
         """It is asked to end when this thread does, which is when the node stops."""
@@ -141,8 +160,8 @@ class StonefishBridge(Node):
     def _watch(self, process: "subprocess.Popen[str]") -> None:
         status = process.poll()
         if status == 0 and self._began is not None:
-            raise Finished  # its window was closed
-        if status is not None:
+            self._end()  # its window was closed
+        elif status is not None:
             raise RunError(f"Stonefish ended with status {status}: see its output above")
         if self._began is None and self._now() - self._heard_at > _START_PATIENCE:
             raise RunError(
@@ -172,7 +191,7 @@ class StonefishBridge(Node):
         north, east, down = swap_world(self._surroundings.current(self._elapsed))
         self._current.publish(Vector3(x=north, y=east, z=down))
         if self._elapsed >= self._duration:
-            raise Finished
+            self._end()
 
     def _on_command(self, message: Any) -> None:
         wrench = command_of(message, self._vehicle.mass)[:6]

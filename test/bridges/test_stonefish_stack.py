@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from geometry_msgs.msg import Vector3, WrenchStamped
+from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from ros_graph import PATIENCE, values_of
 from rosgraph_msgs.msg import Clock
@@ -197,6 +198,12 @@ def test_the_stack_runs_the_simulator_and_leaves_its_results(graph, installed, t
 @pytest.mark.parametrize("cause", ["duration", "window closed", "crash", "silence", "killed"])
 def test_the_bridge_and_its_simulator_end_together(graph, installed, cause):
     wrapper, states = Wrapper(graph), graph.listen(Odometry, "odom")
+    transitions = []
+    graph.node.create_service(
+        ChangeState,
+        "controller/change_state",
+        lambda request, response: transitions.append(request.transition.label) or response,
+    )
     bridge = graph.start(
         "stonefish_bridge",
         simulator="simulator",
@@ -217,7 +224,11 @@ def test_the_bridge_and_its_simulator_end_together(graph, installed, cause):
     }[cause]
     graph.processes.remove(bridge)  # or its failure would count as the test's
     act()
-    graph.until(lambda: has_ended(simulator), act if cause in ("duration", "silence") else None)
+    graph.until(
+        lambda: bridge.poll() is not None, act if cause in ("duration", "silence") else None
+    )
+    graph.until(lambda: has_ended(simulator))
+    assert transitions == ([] if status else ["deactivate"])
     ending = ending_of(graph, bridge)
     assert ending[0] == status
     assert message in ending[1]
