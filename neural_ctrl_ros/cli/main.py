@@ -53,6 +53,7 @@ for module in iter_modules(commands.__path__):
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small; threads only spin
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="neural-ctrl")
     except (InputError, RunError) as error:

@@ -119,7 +119,16 @@ class BridgeNode(Node):
         return stamp if 0 <= now - stamp < _OTHER_CLOCK else now
 
     async def _on_engage(self, request: Any, response: Any) -> Any:
+        if request.data and (rivalry := self._rivalry()):
+            response.message = rivalry
+            return response
         return await self._answer(partial(self._bridge.engage, request.data), response)
+
+    def _rivalry(self) -> str:
+        for topic in (topics.ODOM, topics.command_topic(self._bridge.vehicle.takes_attitude)):
+            if self.count_publishers(name := self.resolve_topic_name(topic.name)) > 1:
+                return f"publishers: {name} has several: end the others, or remap them"
+        return ""
 
     def _server(self, steps: Callable[[], Steps[str]]) -> Any:
         async def serve(request: Any, response: Any) -> Any:

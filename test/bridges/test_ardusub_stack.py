@@ -57,6 +57,9 @@ def test_a_dive_through_ros_is_engaged_on_request_and_recorded(graph, tmp_path):
             graph.trigger("test_axes")
         return graph.call(SetBool, "engage", data=True).success
 
+    rival = graph.node.create_publisher(WrenchStamped, "cmd_wrench", 1)
+    graph.until(lambda: "several" in graph.call(SetBool, "engage", data=True).message)
+    graph.node.destroy_publisher(rival)
     graph.until(engage)
     graph.until(lambda: graph.events("started"))
     stack.send_signal(signal.SIGINT)
