@@ -84,8 +84,11 @@ def plan_stonefish(arguments: StonefishArguments, extra: dict[str, Any]) -> Stac
         "folder": str(stack.out / "stonefish") if stack.out else "",
     }
     bridge = replace(simulator, executable="stonefish_bridge", parameters=parameters)
-    resolved = stack.resolved | {"stack": "stonefish", "arguments": arguments.model_dump()}
-    del resolved["scenario"]["plant"]
+    resolved = stack.resolved | {
+        "stack": "stonefish",
+        "arguments": arguments.model_dump(),
+        "scenario": {k: v for k, v in stack.resolved["scenario"].items() if k != "plant"},
+    }
     return replace(stack, name="stonefish", nodes=[bridge, *others], resolved=resolved)
 
 
