@@ -62,7 +62,7 @@ def test_the_stack_takes_off_flies_and_lands_the_stand_in(ros_domain, tmp_path):
     patient = [
         "px4.COM_OF_LOSS_T:=60.0",
         "bridge.fault_timeout:=60",
-        "supervisor.max_gap:=10",
+        "supervisor.max_gap:=2",
         "supervisor.max_age:=10",
     ]
     path = "path:={shape: go_to, relative: true, x: 0.5, y: 0, z: 0.2}"

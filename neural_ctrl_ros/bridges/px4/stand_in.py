@@ -151,8 +151,6 @@ class StandIn(MavlinkStandIn):
                 return _REFUSED
             self._armed, self._disarm_at = True, self.uptime + _DISARM_WAITING
             self._enter(self._wanted)
-            if self._has_listener:
-                self.say("Armed by external command", mavlink.MAV_SEVERITY_INFO)
         return _ACCEPTED
 
     def _set_interval(self, command: Any, index: int) -> int:
@@ -194,6 +192,8 @@ class StandIn(MavlinkStandIn):
     def _detect_landing(self) -> None:
         now = self.uptime
         if self._armed and (self._thrust > _LANDED_THRUST or not self._plant.on_ground):
+            if self._has_listener and not self._flying:
+                self.say("Takeoff detected", mavlink.MAV_SEVERITY_INFO)
             self._flying, self._resting_since, self._disarm_at = True, now, math.inf
         elif self._flying and now - self._resting_since > _LANDING_TIME:
             self._flying, self._disarm_at = False, now + _DISARM_LANDED
