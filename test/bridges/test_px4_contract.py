@@ -342,7 +342,7 @@ def test_indoors_it_tracks_in_our_frames_learns_the_thrust_and_hands_back_to_lan
     assert state[:3] == pytest.approx(truth[:3], abs=0.05)
     assert state[7:10] == pytest.approx([0.7, 0, 0], abs=0.12)
     assert f"set it to {bridge.scale.hover:.2f}" in failing(flight)["MPC_THR_HOVER"]
-    assert "autopilot: Armed by external command" in [text.strip() for text in flight.notices]
+    assert "autopilot: Takeoff detected" in [text.strip() for text in flight.notices]
 
     bridge.engage(False)
     expect_safe(flight, "disengaged indoors", LAND, 0.2)
