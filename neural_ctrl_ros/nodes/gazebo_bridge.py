@@ -14,7 +14,7 @@ from neural_ctrl_ros.bridges.gazebo.simulator import GazeboSimulator, as_exporte
 from neural_ctrl_ros.bridges.gazebo.world import outline
 from neural_ctrl_ros.nodes.diagnostics import WARN, Health
 from neural_ctrl_ros.nodes.runner import Finished, run_node
-from neural_ctrl_ros.nodes.simulator import _COMMAND_TIME_OUT, SimulatorNode
+from neural_ctrl_ros.nodes.simulator import COMMAND_TIME_OUT, SimulatorNode
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.stacks.shipped.gazebo import GazeboBridgeSettings, check_options
 from neural_ctrl_ros.stacks.texts import path_from_text
@@ -82,7 +82,7 @@ class GazeboBridge(SimulatorNode):
         try:
             while True:
                 silence = (world.step - self._commanded_step) * world.period_ns / 1e9
-                self._timed_out = silence > _COMMAND_TIME_OUT
+                self._timed_out = silence > COMMAND_TIME_OUT
                 if self._timed_out:
                     world.let_go()
                 self._advance()
