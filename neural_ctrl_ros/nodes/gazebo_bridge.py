@@ -5,7 +5,6 @@ follows it. The bridge's time counts Gazebo's steps, so it stands still in a pau
 back.
 """
 
-import os
 import threading
 import time
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from neural_ctrl_ros.bridges.gazebo.simulator import GazeboSimulator, as_exported
 from neural_ctrl_ros.bridges.gazebo.world import outline
 from neural_ctrl_ros.nodes.diagnostics import WARN, Health
-from neural_ctrl_ros.nodes.runner import Finished, run_node
+from neural_ctrl_ros.nodes.runner import run_node
 from neural_ctrl_ros.nodes.simulator import COMMAND_TIME_OUT, SimulatorNode
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.stacks.shipped.gazebo import GazeboBridgeSettings, check_options
@@ -27,7 +26,6 @@ class GazeboBridge(SimulatorNode):
     _world: GazeboSimulator
 
     def __init__(self) -> None:
-        self._parent = os.getppid()
         self._follower = threading.Thread(target=self._follow, daemon=True)
         self._ending: Exception | None = None
         self._commanded_step = 0
@@ -55,8 +53,6 @@ class GazeboBridge(SimulatorNode):
         return world
 
     def _on_patience(self) -> None:
-        if self._settings.wait_for and os.getppid() != self._parent:
-            raise Finished  # `ros2 launch` leaves its nodes behind when it is killed
         if self._ending:
             raise self._ending
         self._world.check()
