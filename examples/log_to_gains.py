@@ -1,6 +1,6 @@
 """The tutorial from Python. Each `# %%` is a notebook's cell.
 
-python examples/log_to_gains.py LOG FOLDER [BUDGET]
+python examples/log_to_gains.py LOG FOLDER
 """
 
 # %% Read the log
@@ -17,7 +17,7 @@ from neural_ctrl_ros.studies.replay.run import replay
 from neural_ctrl_ros.studies.tuning.learned_plants import round_model
 from neural_ctrl_ros.studies.tuning.tuner import Tuner
 
-path, folder, budget = sys.argv[1], Path(sys.argv[2]), int([*sys.argv[3:], 20][0])
+path, folder = sys.argv[1], Path(sys.argv[2])
 options = LogOptions(vehicle="bluerov2")
 log = read_log(path, options)
 
@@ -28,11 +28,11 @@ print("velocity error after 1 s, m/s:", found.velocity_rmse)
 print(*found.findings, *found.warnings, sep="\n")
 
 # %% Tune a law on plants round that model
-scenarios = scenarios_for(log.vehicle, ["rov_figure_eight"])
+scenarios = scenarios_for(log.vehicle, ["rov_figure_eight", "rov_helix"])
 scenarios = {name: round_model(scenario, found.model) for name, scenario in scenarios.items()}
 tuner = Tuner(log.vehicle, "pid_dob", scenarios)
 with start_workers(jobs=1) as workers:
-    tuned = tuner.tune(budget, 0, workers, folder / "tuning.progress")
+    tuned = tuner.tune(budget=10, seed=0, workers=workers, progress_file=folder / "progress")
 gains = folder / "pid_dob.yaml"
 gains.write_text(tuner.gains_text(tuned, "examples/log_to_gains.py"))
 

@@ -20,8 +20,8 @@ def run_identify(
         create_run_folder(out)  # refuses one that is in use, before the work
     with long_work() as show:
         logs = []
-        for path in paths:
-            show(f"reading {path}", len(logs), len(paths))
+        for done, path in enumerate(paths):
+            show(f"reading {path}", done, len(paths))
             logs.append(read_log(path, options))
         result = identify(logs, residual=residual, on_progress=show)
     summary = write_identification(result, out) if out else summary_of(result)

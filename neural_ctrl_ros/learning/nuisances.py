@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neural_ctrl_ros.learning.prediction import BEND, NUISANCES, PUSH
 from neural_ctrl_ros.learning.streams import TOLERANCE
@@ -57,7 +58,7 @@ class NuisanceFilter:
         rest = np.r_[0, OWN.stop : self._grams.shape[1]]
         return self._run(size, trust, rest).normal * trust[:, None, None]
 
-    def _run(self, size: Array, trust: Array, rest: Array) -> _Pass:
+    def _run(self, size: Array, trust: Array, rest: NDArray[np.intp]) -> _Pass:
         """The nuisances' expected values are linear in the columns `rest`."""
         grams, slope = self._grams, size / _DISTURBANCE_TIME
         own, shared, normal = grams[:, OWN, OWN], grams[:, OWN, rest], grams[:, rest][:, :, rest]

@@ -79,6 +79,12 @@ def test_planted_values_are_recovered(controller):
     assert not result.warnings
 
 
+def test_a_steady_turn_is_not_taken_for_a_vehicle_that_is_held():
+    heavy = load_vehicle("bluerov2_heavy")
+    errors = identify(simulate("rov_helix", heavy, "pid", 1000).log, residual=False).velocity_rmse
+    assert errors["learned"] < errors["nominal"] / 2
+
+
 def test_a_multirotor():
     x500 = load_vehicle("x500")
     run = simulate(load_scenario("quad_wind", x500, {"duration": 40}), x500, "pid_dob", 1)
@@ -207,7 +213,7 @@ def test_the_command_leaves_files_that_the_others_take(run, tmp_path):
 def test_the_tutorial_ends_with_a_better_dive(tmp_path, monkeypatch):
     for script, arguments in (
         ("joystick_dive.py", [tmp_path / "dive.csv"]),
-        ("log_to_gains.py", [tmp_path / "dive.csv", tmp_path / "model", 4]),
+        ("log_to_gains.py", [tmp_path / "dive.csv", tmp_path / "model"]),
     ):
         monkeypatch.setattr("sys.argv", [script, *map(str, arguments)])
         names = runpy.run_path(str(EXAMPLES / script), run_name="__main__")

@@ -23,7 +23,7 @@ def inferred_script(log: Log, vehicle: Vehicle) -> Script:
     """Each state is a step, and the loop is engaged whenever the log's commands acted."""
     times, acting = log.odometry.times, log.applied or log.commands
     commands = held(acting, times) if acting else np.full((len(times), COMMAND_SIZE), np.nan)
-    engaged = np.isfinite(commands).all(axis=1)
+    engaged = np.isfinite(commands.sum(axis=1))
     engaged |= not engaged.any()
     switches = np.diff(engaged, prepend=not engaged[0])
     cues = [Cue(0, "configure", {"parameters": log.parameters})]

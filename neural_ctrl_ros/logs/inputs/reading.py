@@ -14,7 +14,9 @@ def read_script(path: Path | str, options: LogOptions = LogOptions()) -> Script:
     """A bag of our controller gives its very steps, unless `options` pick other signals."""
     log = read_log(path, options)
     if log.vehicle is None:
-        raise InputError(f"{path}: does not name its vehicle: give one")
+        raise InputError(
+            f"{path}: does not name its vehicle: give --vehicle (for a stack, vehicle:=)"
+        )
     if log.controller and not (options.state or options.reference or options.commands):
         namespace = log.sources["state"].split()[0].rpartition("/")[0]
         traffic = Traffic(Path(path).expanduser(), namespace)

@@ -168,9 +168,9 @@ def _resumed(cues: list[Cue], times: Array, holes: list[Hole]) -> list[Cue]:
     again = []
     guiding = [cue for cue in cues if cue.kind in ("follow", "brake", "nudge", "reset", "engage")]
     rows = [cue.row for cue in guiding]
-    for hole in holes:
+    for hole in (hole for hole in holes if times[-1] > hole.end > hole.start):
         row = int(np.argmax(times > hole.end)) + 1
         last = bisect_left(rows, row + 1) - 1
-        if times[-1] > hole.end > hole.start and last >= 0 and guiding[last].kind == "follow":
+        if last >= 0 and guiding[last].kind == "follow":
             again.append(guiding[last]._replace(row=row))
     return sorted([*cues, *again], key=lambda cue: cue.row) if again else cues

@@ -129,10 +129,10 @@ def _why_broken(log: Log, commands: Series) -> str:
     for name, series in (("state", log.odometry), ("commands", commands)):
         if (step := usual_step(series.times)) > 0.9 * _SLOWEST:
             return f"has the {name} at {1 / step:.2g} Hz: log it at 5 Hz or more"
-    missing = np.isnan(log.odometry.values).all(axis=0)
+    missing = np.isnan(log.odometry.values)
     parts = {"height": [2], "attitude": [3], "position": [0, 1], "velocity": [7, 8, 9, 10, 11, 12]}
     for name, columns in parts.items():
-        if missing[columns].any():
+        if missing[:, columns].all(axis=0).any():
             return f"its state has no {name}: name a whole one with --state"
     return "has no unbroken second with both a state and commands: check their stamps"
 

@@ -38,6 +38,7 @@ PREDICTORS = ("nominal", "learned", "constant_velocity")
 _MARGINS = (1.0, 2.0)  # on the disturbance: to come near, and then to settle
 _ITERATIONS = 8  # at most, at each margin
 _SETTLED = 0.03  # spreads
+_LEAST_TURNING = 0.04  # rad/s
 _UNRELATED = 1.5  # times the error of constant velocity, at which the commands explain nothing
 
 
@@ -181,12 +182,14 @@ def _misgivings(result: Identification) -> list[str]:
         min(e["learned"] / (e["constant_velocity"] + 1e-9) for e in (errors, result.rate_rmse))
         > _UNRELATED
     ):
-        if not any(axis.excited for axis in result.axes[3:]):
+        if max(axis.speed for axis in result.axes[3:]) < _LEAST_TURNING:
             raise InputError(
                 f"{result.excerpts[0].log.name}: has no motion that follows its commands: it never "
                 "turns, and its velocity does not answer the thrust: drive it free, on each axis"
             )
-        found.append("constant velocity predicts better: check that these commands drove it")
+        found.append(
+            "constant velocity predicts better: it moves very steadily, or by other commands"
+        )
     if bounded := [estimate.name for estimate in result.estimates if estimate.at_bound]:
         found.append(
             f"at the limit of what the vehicle file allows: {', '.join(bounded)}. "

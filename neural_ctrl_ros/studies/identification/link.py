@@ -1,7 +1,7 @@
 """The part of the delay that a fit cannot see.
 
 A controller's delay runs from the odometry's stamp to the actuators. Commands that were logged at
-the autopilot, or echoed by a driver, have already passed the link.
+the autopilot, and maybe those that a driver echoes, are stamped after they passed the link.
 """
 
 from dataclasses import replace
@@ -14,6 +14,7 @@ from neural_ctrl_ros.signals.log import Log
 from neural_ctrl_ros.studies.identification.excerpts import is_from_autopilot
 
 _SHIFTS = np.arange(0.0, 0.3, 0.005)  # s
+_LEAST_LINK = 0.02  # s; an echo that is stamped as its command seems up to a step late
 _LEAST_SAMPLES, _MOST_SAMPLES = 100, 20_000
 _ECHO = 0.3  # share of the commands' variance that an echo of them may leave unexplained
 
@@ -23,7 +24,8 @@ def with_link(model: ForwardModel, nominal: ForwardModel, log: Log) -> tuple[For
     if not (is_from_autopilot(log) or "applied" in log.sources):
         return model, ""
     found, deviations = model.values["delay"], model.deviations
-    if link := _echo_delay(log):
+    link = _echo_delay(log)
+    if link is not None and link >= _LEAST_LINK:
         delay, remark = min(found + link, MAX_DELAY), f"with the link's {1000 * link:.0f} ms added"
     elif link is None and found < nominal.values["delay"]:
         delay, remark = nominal.values["delay"], "as it was, since this log does not show the link"

@@ -61,7 +61,7 @@ def _scored(result: Replay) -> list[Log]:
     reference = recorded.reference or replayed.reference
     return [
         replace(recorded, truth=None, reference=reference),
-        replace(replayed, applied=replayed.commands),
+        replace(replayed, applied=recorded.applied),
     ]
 
 

@@ -18,7 +18,7 @@ from neural_ctrl_ros.support.files import write_atomically
 def summary_of(result: Replay) -> dict[str, Any]:
     """As `--json` prints it."""
     zero, differences = result.recorded.time_zero, result.differences
-    summary = {
+    summary: dict[str, Any] = {
         "controller": result.replayed.controller,
         "recorded_controller": result.recorded.controller or None,
         "samples": result.samples,

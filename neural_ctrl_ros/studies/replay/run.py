@@ -14,6 +14,7 @@ from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.forward import ForwardModel
+from neural_ctrl_ros.models.physics import DELAY
 from neural_ctrl_ros.signals.alignment import usual_step
 from neural_ctrl_ros.signals.log import Log, Series
 from neural_ctrl_ros.studies.identification.fit import identify
@@ -87,8 +88,10 @@ def replay_script(
     warnings = list(script.notes)
     cast = replace(cast, relearn=cast.relearn or bool(cast.model) or not script.is_ours)
     world: World = RecordedVehicle(script)
-    if closed_loop:
-        world = ModelledVehicle(script, cast.model or _identified(script, warnings, on_progress))
+    if closed_loop and cast.model:
+        world = ModelledVehicle(script, cast.model)
+    elif closed_loop:
+        world = _identified(script, warnings, on_progress)
     if (step := usual_step(script.log.odometry.times)) > _SLOW and not script.is_ours:
         warnings.append(f"the log has the state at only {1 / step:.0f} Hz, so the law runs at that")
     performance = Performance(script, cast, world)
@@ -122,10 +125,12 @@ def replay_script(
 
 def _identified(
     script: Script, warnings: list[str], on_progress: Callable[[str, int, int], None]
-) -> ForwardModel:
+) -> ModelledVehicle:
     found = identify(script.log, script.vehicle, residual=False, on_progress=on_progress)
     warnings += [f"the model: {w}" for w in found.warnings if w not in script.log.warnings]
-    return found.model
+    model, delay = found.model, found.estimates[DELAY].value
+    as_logged = replace(model, values=model.values | {"delay": delay})
+    return ModelledVehicle(script, model, None if script.is_ours else as_logged)
 
 
 def _rows_asked_for(script: Script, options: LogOptions) -> Any:

@@ -25,9 +25,15 @@ _LONGEST_STEP = 1.0  # s; after a longer one, it starts again from the recorded 
 
 
 class ModelledVehicle:
-    def __init__(self, script: Script, model: ForwardModel) -> None:
+    """`as_logged` is the model for the recorded commands, if those had passed part of the delay."""
+
+    def __init__(
+        self, script: Script, model: ForwardModel, as_logged: ForwardModel | None = None
+    ) -> None:
         self._script, self._commands = script, np.full_like(script.commands, np.nan)
-        self._recorded, self._changed = (simulator_of(model, _RATE) for _ in range(2))
+        self._recorded, self._changed = (
+            simulator_of(m, _RATE) for m in (as_logged or model, model)
+        )
         ticks = np.round((script.times - script.times[0]) * _RATE)
         rewinds = np.cumsum(np.diff(ticks, prepend=0) < -_LONGEST_STEP * _RATE)
         reached = np.maximum.accumulate(ticks + rewinds * 1e10)  # a step may be behind the last
