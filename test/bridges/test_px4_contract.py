@@ -55,6 +55,7 @@ def fresh(sitl):
 def outdoors(sitl):
     with flight_on(sitl, positioning="gps") as flight:
         flight.hover()
+        flight.loop.set_parameters({"flight.ground": flight.bridge.estimate.rest})
         yield flight
 
 
@@ -72,8 +73,9 @@ def flying(outdoors):
 
 
 def lean(flight):
-    x, y, _, yaw = flight.loop.pose
-    flight.loop.go_to([x - math.copysign(2, x), y, 1.5, yaw])
+    x, y, z, yaw = flight.loop.pose
+    z += 1.7 - flight.rehearsal.truth[2]  # on GPS, PX4's zero may be a metre off the ground
+    flight.loop.go_to([x - math.copysign(2, x), y, z, yaw])
     assert flight.run(2, lambda: target_tilt(flight) > 0.05)
 
 
@@ -455,9 +457,8 @@ def test_on_the_ground_thrust_before_arming_and_a_reboot_each_disengage(fresh):
 @pytest.mark.slow
 def test_a_take_off_that_would_head_for_the_origin_is_refused(fresh, positioning, refused):
     flight = fresh(start=[1, -2, 1.5, 0], positioning=positioning)
-    flight.insist("engage")
-    flight.bridge.engage(False)
-    flight.run(2)
+    assert flight.run(10, lambda: failing(flight).keys() <= {"ground"})
+    flight.run(3)
     if positioning == "gps":  # its origin is where it booted, so carry it off
         for _ in range(100):
             flight.rehearsal.truth[0] += 0.01

@@ -29,7 +29,8 @@ _POSITIONING: dict[Positioning, Parameters] = {
         "SYS_HAS_MAG": 0,
         "SYS_HAS_GPS": 0,
     },
-    "gps": {"EKF2_EV_CTRL": 0, "EKF2_HGT_REF": 1},
+    # PX4's zero may be a metre above the ground, and it must hover well clear of that.
+    "gps": {"EKF2_EV_CTRL": 0, "EKF2_HGT_REF": 1, "MIS_TAKEOFF_ALT": 2.0},
 }
 
 
