@@ -187,6 +187,10 @@ class Loop(NamedTuple):
             m.running = self.reject(Fault.TIME_WENT_BACK, stamp, -interval)
         elif m.running and interval > limits.max_gap + 1.5 * estimate.period:
             m.running = self.reject(Fault.STALE, stamp, interval)
+        if m.running and stamp < now.time - estimate.period / 2:  # no filter can go back to it
+            now.measured = False
+            self.pass_time(now.time)
+            return True
         if m.trouble != Fault.NONE:
             m.trouble = Fault.NONE
             note(m.journal, RECOVERED, stamp, 0.0, estimate.pose)

@@ -236,6 +236,26 @@ def test_no_thrust_in_the_air_hands_back_before_it_falls_far(flying):
     assert height - min(heights) < 0.7
 
 
+@pytest.mark.slow
+def test_odometry_in_bursts_does_not_mislead_the_law(fresh, monkeypatch):
+    flight = fresh()
+    rehearsal, send, held, gains = flight.rehearsal, flight.rehearsal.port.send, [], []
+    flight.hover()
+    flight.insist("engage")
+    flight.loop.follow(flight.path())
+    flight.run(5)
+
+    def in_bursts(data):
+        held.append(data)
+        while held and rehearsal.time % 0.4 > 0.1:
+            send(held.pop(0))
+
+    monkeypatch.setattr(rehearsal.port, "send", in_bursts)
+    watch(flight, 3, meanwhile=lambda: gains.append(flight.loop.learned()["thrust gain/all"]))
+    assert flight.bridge.engaged
+    assert np.ptp(gains) < 0.05
+
+
 def test_a_hand_back_that_px4_does_not_take_ends_in_its_failsafe(flying, monkeypatch):
     lose_command(monkeypatch, flying, mavlink.MAV_CMD_DO_SET_MODE)
     flying.bridge.engage(False)

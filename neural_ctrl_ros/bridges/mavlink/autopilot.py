@@ -16,7 +16,7 @@ from neural_ctrl_ros.bridges.port import Clock, Port
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER
 _ACK_TIME, _ATTEMPTS = 0.5, 3  # s, and how often a command is sent
 _RESTART = 1.0  # s by which its clock must go back
-_TEXT_LENGTH = 50
+TEXT_LENGTH = 50
 _UNKNOWN_COVARIANCE = [math.nan] * 21
 
 
@@ -99,7 +99,7 @@ class Autopilot:
     def say(self, text: str, alarming: bool) -> None:
         """Status text for the pilot's ground station."""
         severity = mavlink.MAV_SEVERITY_CRITICAL if alarming else mavlink.MAV_SEVERITY_NOTICE
-        self.sender.statustext_send(severity, f"NC {text}".encode()[:_TEXT_LENGTH])
+        self.sender.statustext_send(severity, f"NC {text}".encode()[:TEXT_LENGTH])
 
     def send_navigation(self, stamp: float, state: Sequence[float]) -> None:
         """A pose or a whole state, in the only forms that both firmwares fuse."""

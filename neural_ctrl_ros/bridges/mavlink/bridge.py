@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from neural_ctrl_ros.bridges.bridge import Battery, Bridge, Notice
-from neural_ctrl_ros.bridges.mavlink.autopilot import Autopilot
+from neural_ctrl_ros.bridges.mavlink.autopilot import TEXT_LENGTH, Autopilot
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
 from neural_ctrl_ros.bridges.settings import BridgeSettings
@@ -39,7 +39,7 @@ class MavlinkBridge(Bridge):
             self.port, clock, firmware, settings.system, streams, parameters, role
         )
         self.battery: Battery | None = None
-        self._restarts = 0
+        self._restarts, self._text = 0, ""
 
     @abstractmethod
     def hear(self, message: Any, from_autopilot: bool) -> None: ...
@@ -75,8 +75,11 @@ class MavlinkBridge(Bridge):
     def _hear_common(self, message: Any) -> None:
         kind = message.get_type()
         if kind == "STATUSTEXT":
-            alarming = message.severity <= mavlink.MAV_SEVERITY_WARNING
-            self.outputs.append(Notice(f"autopilot: {message.text}", alarming))
+            self._text = (self._text if message.chunk_seq else "") + message.text
+            if not message.id or len(message.text) < TEXT_LENGTH:  # else another piece follows
+                alarming = message.severity <= mavlink.MAV_SEVERITY_WARNING
+                self.outputs.append(Notice(f"autopilot: {self._text}", alarming))
+                self._text = ""
         elif kind == "SYS_STATUS" and 0 < message.voltage_battery < _UNKNOWN_VOLTAGE:
             current, remaining = message.current_battery, message.battery_remaining
             self.battery = Battery(

@@ -112,6 +112,9 @@ def correct(f: Estimator, error: Array, error_rate: Array, dt: float) -> float:
     """Take in a measurement. Returns how unlikely it was: −2 log p, less a constant."""
     f.samples += 1
     cost, share = 0.0, blend(_ALARM_BANDWIDTH, dt)
+    # The variance of `lagging` by chance alone. Steps are not always of one length.
+    before = f.chance if f.samples > 1 else share / (2 - share)
+    f.chance = (1 - share) ** 2 * before + share**2
     for i in range(7, -1, -1):
         axis = i % 4
         measured = -error[axis] if i < RATE else -error_rate[axis]
@@ -129,7 +132,7 @@ def correct(f: Estimator, error: Array, error_rate: Array, dt: float) -> float:
         cost += 2 * math.log(deviation) + miss * miss
         if i >= RATE:
             f.lagging[axis] += share * (miss - f.lagging[axis])
-            excess = f.lagging[axis] ** 2 * (2 - share) / share - _ALARM**2
+            excess = f.lagging[axis] ** 2 / f.chance - _ALARM**2
             f.surprise[axis] = min(max(excess, 0.0), _MOST_SURPRISE)
         elif abs(miss) == _OUTLIER:  # a small reset of the pose says nothing of the forces
             f.P[i, i] += innovation**2

@@ -49,6 +49,7 @@ class Estimator(Record):
     age: float  # s since the restart
     settling_time: float
     samples: int
+    chance: float
     lagging: Array4  # low-passed innovation of velocity, in deviations
     surprise: Array4  # how far that is past what noise explains
 
