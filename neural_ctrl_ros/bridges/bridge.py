@@ -153,7 +153,7 @@ class Bridge(ABC):
     def capture(self, stamp: float, position: Sequence[float], attitude: Sequence[float]) -> None:
         """A pose from motion capture, in its own axes."""
         if (pose := self.motion_capture.accept(stamp, position, attitude)) is not None:
-            self.forward(stamp, pose)
+            self.forward(stamp, pose.tolist())
 
     def engage(self, wanted: bool) -> Job:
         return self.start(self._engage()) if wanted else Job(at_once(self._disengage))

@@ -44,7 +44,7 @@ def publisher(node: Any, topic: Topic, qos: Any) -> Any:
 def subscribe(
     node: Any,
     topic: Topic,
-    callback: Callable[[Any], None],
+    callback: Callable[..., None],
     qos: Any,
     on_publishers: Callable[[int], None] | None = None,
     **options: Any,

@@ -88,3 +88,35 @@ def test_an_unruly_law_spoils_neither_the_json_nor_the_end(ros_domain, tmp_path)
             stack.terminate()
         assert stack.communicate()[0].strip() == "{}" and stack.returncode == 0
     pipe.write_text("")
+
+
+@pytest.mark.slow
+def test_a_path_waits_while_the_odometry_has_no_position(graph):
+    path = "path:={shape: go_to, relative: true, x: 3, y: 0, z: 0}"
+    stack = ["control", f"namespace:={graph.namespace}", "use_sim_time:=true", path]
+    driver, vehicle = Driver(graph, stack=[*stack, "controller:=pid"]), load_vehicle("bluerov2")
+    world = Simulator(load_scenario("rov_helix", vehicle, {"water.current": 0}), vehicle, 0)
+    message = driver.message
+
+    def request(name):
+        return graph.trigger(f"trajectory/{name}", meanwhile=lambda: driver.fly(world, 0.02))
+
+    graph.status("trajectory")
+    driver.fly(world, 1)
+    graph.until(lambda: request("start").success)
+    graph.until(lambda: graph.events("trajectory"))
+    driver.fly(world, 3)
+    driver.message = lambda state: message([np.nan, np.nan, *state[2:]])
+
+    def send_unanswered():
+        driver.time_ns += 20_000_000
+        driver.send(world.odometry)
+
+    graph.until(lambda: graph.events("position_lost"), send_unanswered)
+    graph.status("trajectory", lambda status: values_of(status)["phase"] == "paused")
+    assert "no x and y" in request("resume").message
+    driver.message = message
+    stopped = driver.fly(world, 3)
+    graph.until(lambda: request("resume").success)
+    graph.until(lambda: len(graph.events("trajectory")) == 2)
+    assert driver.fly(world, 6)[0] > stopped[0] + 0.3

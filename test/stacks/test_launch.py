@@ -9,6 +9,8 @@ import sys
 import pytest
 from conftest import ROOT
 
+from neural_ctrl_ros.stacks.catalogue import STACK_NAMES
+
 for module in ("launch_ros", "ros2launch", "colcon_ros"):
     pytest.importorskip(module, reason=f"{module} comes with ROS 2, and is not installed")
 
@@ -63,3 +65,17 @@ def test_an_unknown_argument_is_refused(ros2):
     result = ros2("launch", "neural_ctrl_ros", "sim.launch.py", "vehicel:=bluerov2")
     assert result.returncode == 2 and "did you mean 'vehicle'" in result.stderr
     assert "Traceback" not in result.stdout + result.stderr
+
+
+def test_every_stack_has_a_launch_file_that_loads(ros2):
+    for name in STACK_NAMES:
+        result = ros2("launch", "neural_ctrl_ros", f"{name}.launch.py", "--show-args")
+        assert result.returncode == 0 and "'authority'" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["ardusub", "px4", "qball"])
+def test_a_vehicles_stack_starts_and_records(ros2, tmp_path, name):
+    arguments = ["sitl:=stand-in", "scripted:=false", "controller:=pid", "duration:=20"]
+    result = ros2("launch", "neural_ctrl_ros", f"{name}.launch.py", *arguments, f"out:={tmp_path}")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert (tmp_path / "report.html").exists()

@@ -111,6 +111,7 @@ class StandIn(MavlinkStandIn):
         ms, unsensed = round(self.uptime * 1e3), self.clock() - self._sensed_at
         state, propulsion = swap_state(self._plant.measured.tolist()), self._plant.propulsion
         velocity, armed = to_world(state[3:7], state[7:10]), self._armed_at < math.inf
+        fields: tuple[Any, ...]
         match name:
             case "HEARTBEAT":
                 status = mavlink.MAV_STATE_CRITICAL if self._failsafe else 3 + armed
