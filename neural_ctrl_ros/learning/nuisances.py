@@ -22,6 +22,7 @@ _DISTURBANCE_TIME = 1.0  # s
 _BENDING = 1.5  # 1/s; the spread of a disturbance's bend over that of its slope
 _UNKNOWN = 2.0  # times the variance, for a disturbance that no window has measured
 _SLACK = 0.15  # of the noise: what a carried twist may be off by, since a parabola is smooth
+_WIDEST = 1.7  # times the scatter of the disturbance
 _SIZINGS = 2  # passes that adjust the disturbance's size
 
 
@@ -47,11 +48,15 @@ class NuisanceFilter:
         self._grams = once @ once.transpose(0, 2, 1)
 
     def likeliest_size(self, size: Array, least: float, trust: Array) -> Array:
-        """Of the disturbance on each axis, in spreads, from a first guess."""
+        """Of the disturbance on each axis, in spreads, from its scatter about its mean.
+
+        A steady force must not pass for a large disturbance, or the fit would never explain it.
+        """
+        most = np.hypot(_WIDEST * size, least)
         for _ in range(_SIZINGS):
-            size = np.hypot(size, least)
+            size = np.maximum(size, least)
             size = size * np.sqrt(self._run(size, trust, np.r_[0]).excess)
-        return np.hypot(size, least)
+        return np.clip(size, least, most)
 
     def eliminated(self, size: Array, trust: Array) -> Array:
         """Each window's normal equations, on the misses and the parameters."""

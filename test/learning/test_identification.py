@@ -97,10 +97,7 @@ def test_waves_are_not_blamed_on_the_vehicle(vehicle):
 def test_a_failing_thruster_is_named(vehicle, seed):
     run = learn("rov_thruster_fault", vehicle, seed, {"thruster_fault.time": 60})
     ((thruster, time),) = named_thrusters(run).items()
-    assert thruster == run.plant["faulty_thruster"] and time > 60
-    if (vehicle, seed) == ("bluerov2", 2) and time > 80.1:
-        pytest.xfail("it is named one round late")
-    assert time < 80.1
+    assert thruster == run.plant["faulty_thruster"] and 60 < time < 80.1
 
 
 @pytest.mark.parametrize("vehicle", ["x500", "qball2"])
