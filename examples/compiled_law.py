@@ -17,7 +17,7 @@ from neural_ctrl_ros.support.settings import parameter
 class SoftGains(Gains):
     kp: float = parameter(4.0, "stiffness near the reference", "1/s²", (0, 100), tune=(1, 20))
     kd: float = parameter(3.0, "damping", "1/s", (0, 100), tune=(1, 10))
-    reach: float = parameter(0.3, "error at which the spring gives way", "m, rad", (0.01, 10))
+    softness: float = parameter(0.3, "error at which the spring gives way", "m, rad", (0.01, 10))
     bandwidth: float = parameter(1.0, "of the trim", "rad/s", (0, 10), tune=(0.2, 5))
 
 
@@ -39,7 +39,7 @@ class SoftSpring(NamedTuple):
         gains, bias = self.gains, self.memory.bias
         for axis in range(4):
             bias[axis] += blend(gains.bandwidth, now.dt) * (now.unexplained[axis] - bias[axis])
-            spring = gains.kp * gains.reach * math.tanh(now.error[axis] / gains.reach)
+            spring = gains.kp * gains.softness * math.tanh(now.error[axis] / gains.softness)
             damper = gains.kd * now.error_rate[axis]
             demand[axis] = now.feedforward[axis] + spring + damper - bias[axis]
 

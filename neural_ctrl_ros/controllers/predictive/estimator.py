@@ -113,8 +113,8 @@ def correct(f: Estimator, error: Array, error_rate: Array, dt: float) -> float:
     f.samples += 1
     cost, share = 0.0, blend(_ALARM_BANDWIDTH, dt)
     # The variance of `lagging` by chance alone. Steps are not always of one length.
-    before = f.chance if f.samples > 1 else share / (2 - share)
-    f.chance = (1 - share) ** 2 * before + share**2
+    before = f.chance if f.samples > 1 else 0.0
+    f.chance = max((1 - share) ** 2 * before + share**2, share / (2 - share))
     for i in range(7, -1, -1):
         axis = i % 4
         measured = -error[axis] if i < RATE else -error_rate[axis]
