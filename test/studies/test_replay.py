@@ -153,7 +153,10 @@ def test_closing_the_loop_with_the_same_law_gives_the_recorded_run(dive):
 
 @pytest.mark.parametrize(
     ("vehicle", "scenario", "flown", "other"),
-    [("bluerov2", "rov_figure_eight", "dncs", "pid"), ("x500", "quad_wind", "learned_predictive", "pid")],
+    [
+        ("bluerov2", "rov_figure_eight", "dncs", "pid"),
+        ("x500", "quad_wind", "learned_predictive", "pid"),
+    ],
 )
 def test_a_what_if_comes_near_to_the_run_itself(tmp_path, vehicle, scenario, flown, other):
     """Through a CSV file, which has neither our events nor the trajectory."""
@@ -200,7 +203,8 @@ def test_a_real_time_bag_with_all_that_can_happen(graph, tmp_path):
     after("trajectory", lambda: graph.send_once("trajectory", path, subscribers=2))
     after("parameters", lambda: graph.set("authority", "limited"))
     after("parameters", lambda: graph.set("governor.speed", 0.2))
-    after("odometry", lambda: driver.set_clock(1.1))  # a gap, ridden through
+    after("odometry", lambda: driver.set_clock(1.1), 0.04)  # a gap; then odometry from within it
+    after("parameters", lambda: graph.set("governor.speed", 0.3))
     after("stop", lambda: driver.set_clock(5.0))
     blind = world.odometry.copy()
     blind[[0, 1, 7, 8]] = math.nan
@@ -220,4 +224,5 @@ def test_a_real_time_bag_with_all_that_can_happen(graph, tmp_path):
     script, result = read_script(tmp_path), replay(tmp_path)
     assert not script.measured.all() and np.isfinite(script.shadows).any()
     assert result.max_command_difference <= EXACT, result.warnings
+    assert not [hole for hole in script.holes if hole.end > 100.2], "none once it is engaged"
     assert result.samples > 100 and result.replayed.controller == "pid_dob"

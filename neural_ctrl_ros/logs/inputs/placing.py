@@ -12,6 +12,7 @@ from neural_ctrl_ros.signals.log import INTERVENTIONS, Event
 
 DROPPED = ("not_finite", "repeated", "late")  # faults of a message that gave no step
 _OF_A_STEP = ("started", "finished", "recovered", "took_off", "landed", "odometry", *INTERVENTIONS)
+_BEHIND = 500  # steps that may follow a prediction without reaching it
 _SILENCE = 1.0  # s; a controller that steps no sooner than this notes it
 
 
@@ -45,7 +46,7 @@ class Placer:
     def _check(self, expected: int, time: float) -> None:
         times, first = self._times, max(self._row, 0)
         row = expected
-        if not (0 <= row < len(times) and times[row] == time):
+        if not (0 <= row < len(times) and self._had_time(row, time)):
             ahead = times[first : max(expected + 1, first)]
             same = np.flatnonzero(ahead == time)
             row = first + int(same[-1] if len(same) else np.sum(ahead < time) - 1)
@@ -53,6 +54,11 @@ class Placer:
                 self._offset += expected - row
                 self._note([min(self._time, time), *times[first : row + 1], time], expected - row)
         self._row, self._time = max(row, self._row), time
+
+    def _had_time(self, row: int, time: float) -> bool:
+        """Odometry that is behind a prediction leaves the loop at the prediction's time."""
+        recent = self._times[max(row - _BEHIND, 0) : row + 1]
+        return bool(recent[-1] == time or recent[-1] < time == recent.max())
 
     def _note(self, known: list[float], count: int) -> None:
         """They are taken to be missing from the longest interval."""

@@ -51,16 +51,16 @@ def recorded_script(log: Log, vehicle: Vehicle, traffic: Traffic) -> Script:
             f"({error!r:.80}): give --state to replay it without them"
         ) from None
 
-    always = np.ones(len(times), bool)
+    always, waiting = np.ones(len(times), bool), waits.among(times)
     heard, sent = (
-        rows_at(traffic.odometry, steps, ~waits.rows),
+        rows_at(traffic.odometry, steps, ~waiting),
         rows_at(traffic.commands, steps, always),
     )
     commands = _values(traffic.commands, sent, COMMAND_SIZE)
     shadows = _values(traffic.shadows, rows_at(traffic.shadows, steps, always), COMMAND_SIZE)
     for values in (commands, shadows):
         values[:, THRUST] *= mass
-    unheard = _runs(times, (heard < 0) & ~waits.rows, "odometry messages")
+    unheard = _runs(times, (heard < 0) & ~waiting, "odometry messages")
     breaks = [*placer.holes(), *unheard]
     return Script(
         log,
@@ -134,10 +134,14 @@ class _Waits:
         self._changes = np.full(count + 2, np.nan)
         self._changes[0] = False
 
-    @property
-    def rows(self) -> NDArray[np.bool_]:
+    def among(self, times: Array) -> NDArray[np.bool_]:
+        """A wait always moves time on. A step that does not had odometry that came too late."""
         known = np.where(np.isnan(self._changes), 0, np.arange(len(self._changes)))
-        return self._changes[np.maximum.accumulate(known)][:-2] > 0
+        waiting = self._changes[np.maximum.accumulate(known)][:-2] > 0
+        for first, end in _spans(waiting):
+            reached = np.maximum.accumulate(times[first:end])
+            waiting[first + 1 : end] = times[first + 1 : end] > reached[:-1]
+        return waiting
 
     def note(self, event: Event, row: int) -> None:
         fault = event.data.get("fault")
@@ -156,10 +160,15 @@ def _values(stream: Stream, rows: NDArray[np.intp], width: int) -> Array:
     return values
 
 
+def _spans(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The first row and the end of each run of true values."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
 def _runs(times: Array, missing: NDArray[np.bool_], what: str) -> list[Hole]:
-    edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)).reshape(-1, 2)
     return [
-        Hole(times[first], times[end - 1], f"{end - first:,} of the {what}") for first, end in edges
+        Hole(times[first], times[end - 1], f"{end - first:,} of the {what}")
+        for first, end in _spans(missing)
     ]
 
 
