@@ -23,6 +23,7 @@ from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.bridge import MavlinkBridge
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
+from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -251,16 +252,22 @@ class ArduSubBridge(MavlinkBridge):
             raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
         self.announce("testing the axes")
         sizes = np.diag(self._hull.hydrodynamics().mass) * _TEST_ACCELERATIONS
-        self._signs = AxisSigns(self._hull)
+        self._signs.forget()
         try:
             for axis in [axis for axis in _TEST_ORDER if self._hull.allocation().driven[axis]]:
                 unmeasured = AXES[axis] in _HORIZONTAL - self._needed()
-                for sign in () if unmeasured else _TEST_PATTERN:
-                    self.drive((sign * sizes * (np.arange(6) == axis)).tolist())
-                    if (yield from wait(self.clock, _TEST_PULSE, self.hazard)):
-                        raise Refusal(f"stopped: {self.hazard()}")
+                wrench = sizes * (np.arange(6) == axis)
+                yield from () if unmeasured else self._pulse(wrench)
+                if AXES[axis] in self._needed() - self._signs.confirmed and not self._signs.fault():
+                    yield from self._pulse(wrench)  # earlier motion may have hidden it
         finally:
             self.release()
         if not (row := self._signs_check()).ok:
             raise Refusal(row.detail)
         return row.detail
+
+    def _pulse(self, wrench: Array) -> Steps[None]:
+        for sign in _TEST_PATTERN:
+            self.drive((sign * wrench).tolist())
+            if (yield from wait(self.clock, _TEST_PULSE, self.hazard)):
+                raise Refusal(f"stopped: {self.hazard()}")

@@ -28,6 +28,10 @@ class AxisSigns:
         self._stiffness = hull.righting[2] * np.array([0, 0, 0, 1, 1, 0])
         self._force, self._velocity, self._angle = np.zeros((3, 6))
         self._slow = np.full((2, 6), np.nan)  # of the expected and the measured velocity
+        self.forget()
+
+    def forget(self) -> None:
+        """The evidence, but not the motion that is still dying away."""
         self._time, self._expected_power, self._measured_power = np.zeros((3, 6))
         self._products = np.zeros((6, 6))  # measured by expected
         self.confirmed: set[str] = set()
