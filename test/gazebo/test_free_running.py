@@ -1,5 +1,6 @@
 """The bridge alone, on an exported world in a Gazebo that the test runs."""
 
+import json
 import subprocess
 from contextlib import closing
 
@@ -29,11 +30,10 @@ def control(server, request):
     assert "true" in gz(server, *service, *types, "--req", request)
 
 
-def thruster_turns(server):
-    """A speed of zero is printed as an empty message."""
-    speed = "/model/bluerov2/joint/thruster1_joint/ang_vel"
-    text = gz(server, "topic", "-e", "-n", "1", "-t", speed)
-    return any(digit in text for digit in "123456789")
+def turns(server):
+    """By Gazebo's own odometry, which leaves out a zero."""
+    text = gz(server, "topic", "-e", "-n", "1", "--json-output", "-t", "/model/bluerov2/odometry")
+    return abs(json.loads(text.splitlines()[0])["twist"]["angular"].get("z", 0)) > 0.2
 
 
 class Pilot:
@@ -84,7 +84,7 @@ def test_watchdog_pause_reset_and_restart(graph, run, tmp_path):
         pilot.until_still()
         pilot.turn()
         bridge.kill()
-        graph.until(lambda: not thruster_turns(server))
+        graph.until(lambda: not turns(server))
 
     stamps = [seconds_of(state.header.stamp) for state in pilot.states]
     assert np.all(np.diff(stamps) > 0)
