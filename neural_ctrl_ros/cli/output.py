@@ -58,7 +58,7 @@ def print_metrics(metrics: dict[str, Any], out: Path | None, as_json: bool) -> N
     rows = [
         (label, metrics[key] * factor, unit)
         for key, label, factor, unit in _FIGURES
-        if key in metrics
+        if metrics.get(key) is not None
     ]
     print_table("", ("", "", ""), rows)
     if out:

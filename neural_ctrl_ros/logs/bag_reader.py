@@ -82,13 +82,17 @@ class _Bag(BagContents):
         odometry = self._odometry(state, data.get("parameters", {}))
         truth = self._states(self.named(topics.GROUND_TRUTH))
         commands, shadow, applied = self._commands(recorded.mass if recorded else 0.0, events)
+        reference = self._reference(state, truth or odometry)
+        # While not engaged it follows the vehicle, which would pass for perfect tracking.
+        asked = assembly.is_on([engagement_of(events)], reference.times)
+        reference = Series(reference.times, np.where(asked[:, None], reference.values, np.nan))
         self._show_others()
         log = Log(
             vehicle,
             data.get("controller", ""),
             odometry,
             commands,
-            self._reference(state, truth or odometry),
+            reference,
             truth if len(truth) > 1 else None,
             shadow or None,
             events,

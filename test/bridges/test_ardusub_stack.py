@@ -65,4 +65,7 @@ def test_a_dive_through_ros_is_engaged_on_request_and_recorded(graph, tmp_path):
     stack.send_signal(signal.SIGINT)
     graph.until(lambda: stack.poll() is not None)
     assert stack.returncode == 0 and (tmp_path / "report.html").exists()
-    assert np.nanmin(read_log(tmp_path).applied.values[:, 2]) < -10
+    log = read_log(tmp_path)
+    assert np.nanmin(log.applied.values[:, 2]) < -10
+    started = graph.events("started")[0]["time"]
+    assert np.isnan(log.reference.values[log.reference.times < started - 1]).all()
