@@ -178,6 +178,11 @@ def test_a_change_of_mode(dive):
     began = dive.rehearsal.time
     assert dive.run(0.15, lambda: dive.bridge.fault == "the mode is not MANUAL")
     print(f"disengaged after {dive.rehearsal.time - began:.2f} s")
+    dive.renew()
+    dive.push()  # through the filter on heave that ALT_HOLD has left on
+    assert not dive.run(2, lambda: not dive.bridge.engaged)
+    dive.pilot.buttons = DISARM_BUTTON  # which turns it off
+    dive.run(0.2)
 
 
 def test_a_cut_tether_is_not_hidden_from_ardusub(dive):

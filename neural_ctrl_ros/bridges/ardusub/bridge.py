@@ -96,10 +96,10 @@ class ArduSubBridge(MavlinkBridge):
         return "a command is far past the thrusters' limits" if oversized else ""
 
     def drive(self, command: Sequence[float]) -> None:
-        self._overrides.hold(self.thrusters.channels(command, self._curve), self.thrusters)
+        self._overrides.hold(self.thrusters.channels(command, self._curve))
 
     def coast(self) -> None:
-        self._overrides.hold(CENTRED, self.thrusters)
+        self._overrides.hold(CENTRED)
 
     def take_control(self) -> Steps[None]:
         yield from ()
@@ -181,7 +181,7 @@ class ArduSubBridge(MavlinkBridge):
 
     def _hear_motors(self, message: Any) -> None:
         pulses = [getattr(message, f"servo{n + 1}_raw") for n in range(self.thrusters.count)]
-        self._overrides.compare(pulses)
+        self._overrides.compare(self.thrusters.channels_of_pwm(pulses))
         forces = self.thrusters.forces_of_pwm(pulses, self._curve)
         self._wrench = self.thrusters.wrench(forces)
         if self.state:  # its own 32 bits of time wrap after 72 minutes

@@ -54,12 +54,10 @@ class Thrusters:
         return float(np.abs(self._inverse @ wrench[:6]).max() / thrust_of(curve, 1.0))
 
     def forces_of_pwm(self, pulses: Sequence[float], curve: Curve) -> list[float]:
-        """An output that is off reads 0 µs."""
-        throttles = [
-            sign * (pulse - NEUTRAL) / SPAN if pulse else 0.0
-            for pulse, sign in zip(pulses, self.directions, strict=False)
-        ]
-        return self._forces(throttles, curve)
+        return self._forces(self._throttles_of_pwm(pulses), curve)
+
+    def channels_of_pwm(self, pulses: Sequence[float]) -> list[int]:
+        return unmix(self.frame, self._throttles_of_pwm(pulses))
 
     def forces_of_channels(
         self, channels: Sequence[float], curve: Curve, coupling: float = 0.0
@@ -122,6 +120,13 @@ class Thrusters:
     def _throttles(self, forces: list[float], first: int, curve: Curve) -> list[float]:
         pairs = zip(forces, self._strong[first:], strict=False)
         return [strong * throttle_for(curve, strong * force) for force, strong in pairs]
+
+    def _throttles_of_pwm(self, pulses: Sequence[float]) -> list[float]:
+        """An output that is off reads 0 µs."""
+        return [
+            sign * (pulse - NEUTRAL) / SPAN if pulse else 0.0
+            for pulse, sign in zip(pulses, self.directions, strict=False)
+        ]
 
     def _forces(self, throttles: list[float], curve: Curve) -> list[float]:
         pairs = zip(throttles, self._strong, strict=True)

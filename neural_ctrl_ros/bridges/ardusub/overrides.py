@@ -6,12 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neural_ctrl_ros.bridges.ardusub.mixer import NEUTRAL
-from neural_ctrl_ros.bridges.ardusub.outputs import Thrusters
+from neural_ctrl_ros.bridges.ardusub.mixer import NEUTRAL, UP
 from neural_ctrl_ros.bridges.ardusub.parameter_checks import STATION_IDS
 from neural_ctrl_ros.bridges.mavlink.autopilot import COMPONENT, Autopilot
 from neural_ctrl_ros.bridges.port import Clock
-from neural_ctrl_ros.maths.records import Array
 
 CENTRED = (NEUTRAL,) * 6
 _UNTOUCHED = (65535,) * 12  # camera, lights and the rest stay the pilot's
@@ -33,7 +31,7 @@ class Overrides:
         self._sender = autopilot.link.sender(255, COMPONENT)
         self._channels: Sequence[int] = CENTRED
         self._until = self._sent_at = self._centred_at = -math.inf
-        self._recent: deque[tuple[float, Array]] = deque()
+        self._recent: deque[tuple[float, Sequence[int]]] = deque()
         self.began = math.inf
         self.foreign = 0.0  # the recent share of motor outputs that were not ours
 
@@ -50,7 +48,7 @@ class Overrides:
     def silent(self) -> bool:
         return self._clock() > self._until
 
-    def hold(self, channels: Sequence[int], thrusters: Thrusters) -> None:
+    def hold(self, channels: Sequence[int]) -> None:
         if not self.driving:
             self._until, self.began, self.foreign = math.inf, self._clock(), 0.0
             self._recent.clear()
@@ -58,7 +56,7 @@ class Overrides:
             return
         self._channels = channels
         self.repeat()
-        self._recent.append((self._clock(), thrusters.pulses(channels)))
+        self._recent.append((self._clock(), channels))
 
     def let_go(self) -> None:
         """Without a receiver, ArduSub keeps the last value even after a release: send neutral."""
@@ -79,13 +77,17 @@ class Overrides:
         self._centred_at = self._clock()
         self.repeat()
 
-    def compare(self, pulses: Sequence[int]) -> None:
+    def compare(self, channels: Sequence[int]) -> None:
+        """With the channels that the motors' outputs amount to."""
         oldest, recent = self._clock() - self._transit, self._recent
         while len(recent) > 1 and recent[1][0] < oldest:
             recent.popleft()
         if self.driving and self.began < oldest:
-            known = [sent for _, sent in recent]
-            if self._centred_at > oldest:
-                known.append(np.full(len(pulses), NEUTRAL))
-            errors = np.abs(np.array(known) - pulses).max(axis=1)
-            self.foreign += (float(errors.min() > _TOLERANCE) - self.foreign) / _FOREIGN_MEMORY
+            known = np.array([sent for _, sent in recent] + [CENTRED] * (self._centred_at > oldest))
+            errors = np.abs(known - channels)
+            # After a depth-holding mode, ArduSub goes on filtering heave until it is disarmed.
+            errors[:, UP] = max(
+                known[:, UP].min() - channels[UP], channels[UP] - known[:, UP].max()
+            )
+            foreign = errors.max(axis=1).min() > _TOLERANCE
+            self.foreign += (float(foreign) - self.foreign) / _FOREIGN_MEMORY

@@ -19,6 +19,7 @@ _SPOOL_TIME, _STATION_TIME, _LEAK_PERIOD = 0.5, 2.5, 20.0  # s
 _FLAGS_LINGER = 7.0  # s for which the estimator claims a position after its sensor stops
 _DRIFT = 0.1  # m/s, of that position
 _WITHOUT_POSITION, _WITH_POSITION = 167, 831
+_HEAVE_SHARE = 0.22  # of each sample: the 2 Hz filter that a depth-holding mode leaves on
 _GAIN = 0.5  # of the joystick
 _DISARM_BUTTON, _TILT_BUTTON, _LIGHTS_BUTTON, _GRIPPER_BUTTON = 4, 10, 14, 15
 _STOCK = {
@@ -50,6 +51,7 @@ class StandIn(MavlinkStandIn):
         self._armed_at = math.inf
         self._input_at = self._station_at = self._sensed_at = self._leak_at = -math.inf
         self._failsafe, self._buttons, self._sampled = False, 0, -1
+        self._heave, self._filters_heave = float(NEUTRAL), False
         self._offset = [0.0, 0.0]  # of the position that it is given, north and east
 
     def advance(self) -> None:
@@ -68,6 +70,9 @@ class StandIn(MavlinkStandIn):
         ):
             self._leak_at = now
             self.say("Leak Detected")
+        self._filters_heave = self._armed_at < math.inf and (
+            self._filters_heave or self._mode != MANUAL
+        )
         if now - self._armed_at < _SPOOL_TIME or self._mode != MANUAL:
             self._pulses = [NEUTRAL] * len(self._pulses)
         elif (sample := int(now * 50)) != self._sampled:
@@ -158,5 +163,7 @@ class StandIn(MavlinkStandIn):
             self._thrusters = Thrusters(self._vehicle, directions)
         if values["RC3_TRIM"] == NEUTRAL:
             channels[UP] = 2 * channels[UP] - 1900
+        self._heave += (channels[UP] - self._heave) * (_HEAVE_SHARE if self._filters_heave else 1)
+        channels[UP] = round(self._heave)
         pulses = self._thrusters.pulses(channels, values["MOT_FV_CPLNG_K"])
         return [math.floor(pulse + 1e-6) for pulse in pulses]
