@@ -81,7 +81,8 @@ class Graph:
         """Spin until `condition` gives something true. `meanwhile` is called now and then."""
         deadline, again = time.monotonic() + PATIENCE, 0.0
         while not (result := condition()):
-            assert time.monotonic() < deadline, "".join(self.output)
+            if time.monotonic() > deadline:
+                raise TimeoutError("".join(self.output))
             assert not any(p.poll() in (1, 2) for p in self.processes) or condition(), "".join(
                 self.output
             )
