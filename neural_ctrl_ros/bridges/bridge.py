@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from neural_ctrl_ros.bridges.check import Check
+from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps, at_once
 from neural_ctrl_ros.bridges.motion_capture import MotionCapture
 from neural_ctrl_ros.bridges.port import Clock, Port
@@ -209,8 +209,7 @@ class Bridge(ABC):
     def _engage(self) -> Steps[str]:
         if self.engaged:
             return "already engaged"
-        if failed := [row for row in self.checks() if row.critical and not row.ok]:
-            raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
+        require(self.checks())
         yield from self.take_control()
         assert self.state is not None
         self.engaged, self.fault, self._anchor = True, "", list(self.state.values[:3])

@@ -5,12 +5,12 @@ from typing import Literal
 from neural_ctrl_ros.bridges.motion_capture import MotionCaptureSettings
 from neural_ctrl_ros.support.settings import Settings, parameter
 
+CONNECTION = "udpin:, udpout: or tcp:HOST:PORT, or /dev/DEVICE,BAUD"
+
 
 class BridgeSettings(Settings):
     vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
-    connection: str = parameter(
-        "udpin:127.0.0.1:14550", "udpin:, udpout: or tcp:HOST:PORT, or /dev/DEVICE,BAUD"
-    )
+    connection: str = parameter("udpin:127.0.0.1:14550", CONNECTION)
     rate: float = parameter(50.0, "odometry messages a second", "Hz", (10, 200))
     command_timeout: float = parameter(
         0.15, "an older command is replaced by the neutral one", "s", (0.02, 1e4)

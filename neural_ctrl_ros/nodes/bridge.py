@@ -17,6 +17,7 @@ from rclpy.task import Future
 from std_srvs.srv import SetBool, Trigger
 
 from neural_ctrl_ros.bridges.bridge import Bridge, State
+from neural_ctrl_ros.bridges.check import blocking
 from neural_ctrl_ros.bridges.jobs import Job, Steps
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.logs import topics
@@ -148,14 +149,14 @@ class BridgeNode(Node):
     def _on_check(self, request: Any, response: Any) -> Any:
         with self._lock:
             rows = self._bridge.checks()
-        response.success = all(row.ok or not row.critical for row in rows)
+        response.success = not blocking(rows)
         response.message = json.dumps([row._asdict() for row in rows])
         return response
 
     def _health(self) -> Health:
         with self._lock:
             bridge = self._bridge
-            failed = [row for row in bridge.checks() if row.critical and not row.ok]
+            failed = blocking(bridge.checks())
             values = {
                 "engaged": bridge.engaged,
                 "fault": bridge.fault,

@@ -18,7 +18,7 @@ from neural_ctrl_ros.bridges.ardusub.parameter_checks import (
 from neural_ctrl_ros.bridges.ardusub.settings import MANUAL, ArduSubSettings
 from neural_ctrl_ros.bridges.ardusub.signs import AXES, AxisSigns, listed
 from neural_ctrl_ros.bridges.bridge import Applied, State
-from neural_ctrl_ros.bridges.check import Check
+from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.bridge import MavlinkBridge
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
@@ -248,8 +248,7 @@ class ArduSubBridge(MavlinkBridge):
     def _test_axes(self) -> Steps[str]:
         if self.engaged:
             raise Refusal("disengage first")
-        if failed := [row for row in self._fitness() if row.critical and not row.ok]:
-            raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
+        require(self._fitness())
         self.announce("testing the axes")
         sizes = np.diag(self._hull.hydrodynamics().mass) * _TEST_ACCELERATIONS
         self._signs.forget()

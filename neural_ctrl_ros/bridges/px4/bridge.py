@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from neural_ctrl_ros.bridges.bridge import Applied
-from neural_ctrl_ros.bridges.check import Check
+from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.frames import swap_attitude
 from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.bridge import MavlinkBridge
@@ -167,8 +167,7 @@ class Px4Bridge(MavlinkBridge):
     def _take_off(self) -> Steps[str]:
         if self.engaged:
             raise Refusal("it is engaged: arm, and send a goal above it")
-        if failed := [row for row in self._autopilot_checks() if row.critical and not row.ok]:
-            raise Refusal("; ".join(f"{row.check}: {row.detail}" for row in failed))
+        require(self._autopilot_checks())
         return (yield from self._manoeuvres.take_off(self.settings.max_takeoff))
 
     def _land(self) -> Steps[str]:
