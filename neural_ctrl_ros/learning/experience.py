@@ -35,6 +35,7 @@ class Stretch:
 
 
 Experience = Sequence[Stretch]
+Span = tuple[float, float]  # from one stamp to another
 
 
 def marked(states: Array, vehicle: Vehicle) -> Array:
@@ -63,7 +64,7 @@ class Screen:
         self._measure = compiled(_measure, np.zeros(1), table, True, table, table, table)
 
     def stretches(
-        self, states: Stream, commands: Stream, breaks: Sequence[float], start: float, end: float
+        self, states: Stream, commands: Stream, breaks: Sequence[Span], start: float, end: float
     ) -> tuple[list[Stretch], str]:
         """The stretches between two stamps; or none, and what is wrong with the odometry."""
         times, raw, means = states.between(start, end)
@@ -78,7 +79,7 @@ class Screen:
             & (np.linalg.norm(surprises[1:, :3], axis=1) <= self._limits.max_jump)
             & (np.abs(surprises[1:, YAW]) <= self._limits.max_heading_jump)
         )
-        for since, until in [*silences, *((time, time + 2 * TOLERANCE) for time in breaks)]:
+        for since, until in [*silences, *breaks]:
             first, last = np.searchsorted(times, (since - TOLERANCE, until - TOLERANCE))
             whole[max(first - 1, 0) : last] = False
         pieces = np.split(np.arange(len(times)), np.flatnonzero(~whole) + 1)
@@ -130,9 +131,7 @@ class Screen:
         return ""
 
 
-def _held_commands(
-    commands: Stream, start: float, end: float
-) -> tuple[Series, list[tuple[float, float]]]:
+def _held_commands(commands: Stream, start: float, end: float) -> tuple[Series, list[Span]]:
     """The commands, and the intervals in which none was in force."""
     times, values, means = commands.between(start, end)
     held, until = np.vstack([means[1:], values[-1:]]), np.append(times[1:], end)[: len(times)]

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import model_validator
 
-from neural_ctrl_ros.learning.experience import MARKED_SIZE, Experience, Screen, marked
+from neural_ctrl_ros.learning.experience import MARKED_SIZE, Experience, Screen, Span, marked
 from neural_ctrl_ros.learning.identification import Identifier, Verdict
 from neural_ctrl_ros.learning.streams import TOLERANCE, Stream, reconcile
 from neural_ctrl_ros.learning.trainer import Trainer
@@ -16,6 +16,7 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.archive import MAX_BYTES
 from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
 from neural_ctrl_ros.models.update import Update
+from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
@@ -23,6 +24,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _PATIENCE = 1.0  # s that a round waits for a silent stream
 _MARGIN = 1.0  # s before the history, for the commands that lead up to its first window
+_ENDS_A_BLOCK = ("freed", "started", "disengaged", "deactivated")
 
 
 class LearnerSettings(Settings):
@@ -62,9 +64,9 @@ class Learner:
         self._identifier = Identifier(nominal, model, seed, residual) if nominal else None
         self._screen = Screen(self.settings.twist_frame == "world")
         self._states, self._commands = Stream(MARKED_SIZE), Stream(COMMAND_SIZE)
-        self._breaks: deque[float] = deque(maxlen=1000)
+        self._breaks: deque[Span] = deque(maxlen=1000)
         self._timeline = self._rounds = 0
-        self._usable_from = -math.inf
+        self._usable_from, self._blocked_since = -math.inf, math.inf
         self._knows = model is not None
         self._trained = (model.trainer, model.weights) if model else ("", {})
 
@@ -109,7 +111,16 @@ class Learner:
 
     def restart(self, time: float) -> None:
         """Mark a break at that stamp, which no window may span."""
-        self._breaks.append(time)
+        self._breaks.append((time, time + 2 * TOLERANCE))
+
+    def heed(self, event: Event) -> None:
+        """Take note of an event of the control loop. Nothing is learned while it is blocked."""
+        if event.kind == "blocked":
+            since = max(float(event.data["since"]), event.time - self.settings.history)
+            self._blocked_since = since - _MARGIN
+        elif event.kind in _ENDS_A_BLOCK and self._blocked_since < math.inf:
+            self._breaks.append((self._blocked_since, event.time + _MARGIN))
+            self._blocked_since = math.inf
 
     def read_twist_in(self, frame: str, time: float) -> None:
         """From that stamp on. Earlier samples may be in either frame, so they are not used."""
@@ -126,8 +137,9 @@ class Learner:
         settings, self._rounds = self.settings, self._next_index()
         time = self._stamp(self._rounds)
         start = max(time - settings.history - _MARGIN, min(self._usable_from, time))
+        breaks = [*self._breaks, (self._blocked_since, math.inf)]
         experience, fault = (
-            self._screen.stretches(self._states, self._commands, self._breaks, start, time)
+            self._screen.stretches(self._states, self._commands, breaks, start, time)
             if self._in_step()
             else ([], "")
         )
@@ -189,6 +201,6 @@ class Learner:
         if self._timeline != self._states.timeline:
             self._timeline, self._rounds = self._states.timeline, 0
             self._breaks.clear()
-            self._usable_from = -math.inf
+            self._usable_from, self._blocked_since = -math.inf, math.inf
             if self._identifier:
                 self._identifier.new_timeline()

@@ -12,9 +12,20 @@ from neural_ctrl_ros.controllers import pid
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
 from neural_ctrl_ros.controllers.seat import SeatedLaw
 from neural_ctrl_ros.loop.guidance import LoopGuidance
-from neural_ctrl_ros.loop.journal import FINISHED, LANDED, RECOVERED, STARTED, TOOK_OFF, drain
+from neural_ctrl_ros.loop.journal import (
+    FINISHED,
+    FREED,
+    LANDED,
+    RECOVERED,
+    STARTED,
+    STUCK,
+    TOOK_OFF,
+    drain,
+)
+from neural_ctrl_ros.loop.parts import Loop
 from neural_ctrl_ros.loop.settings import change_settings, gains_in, resolve_settings
-from neural_ctrl_ros.loop.step import COMMANDED, NOTED, Loop
+from neural_ctrl_ros.loop.step import COMMANDED, NOTED, tick
+from neural_ctrl_ros.loop.transitions import release
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.maths.records import Array, assign
 from neural_ctrl_ros.models.update import Update
@@ -27,7 +38,13 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 from neural_ctrl_ros.vehicles.motion import AXES, state_at
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-_MILESTONES = {FINISHED: "finished", RECOVERED: "recovered", TOOK_OFF: "took_off", LANDED: "landed"}
+_MILESTONES = {
+    FINISHED: "finished",
+    RECOVERED: "recovered",
+    TOOK_OFF: "took_off",
+    LANDED: "landed",
+    FREED: "freed",
+}
 _WARM_UP_TIME = 60.0  # s that a plain Python law may take for its very first steps
 _CLEARING_GRACE = 1.0  # s
 _SAME_STAMP = 1e-6  # s
@@ -68,7 +85,7 @@ class ControlLoop(LoopGuidance):
         self.kernel = Loop(
             self.vehicle.drive(), self._reference, self._law.seat, self._baseline.seat, memory
         )
-        self._tick = bound(Loop.tick, self.kernel, 0.0, True, 0.0)
+        self._tick = bound(tick, self.kernel, 0.0, True, 0.0)
         self._odometry = memory.odometry
         self.command: Array = memory.command.values
         self.thrusts: Array = memory.command.thrusts[: self.vehicle.allocation().count]
@@ -198,6 +215,9 @@ class ControlLoop(LoopGuidance):
                 fence = self.fence.model_dump()
                 self.record("started", "holding the present pose", time, pose=pose, fence=fence)
                 self._follow_early()
+            elif code == STUCK:
+                message = "the vehicle pushes against something that does not give"
+                self.record("blocked", message, time, since=value, pose=pose)
             elif code in _MILESTONES:
                 self.record(_MILESTONES[code], "", time)
             else:
@@ -246,6 +266,8 @@ class ControlLoop(LoopGuidance):
         assign(memory.governor.limits, self.vehicle.limits)
         assign(memory.supervisor.limits, settings.supervisor)
         self._centre_fence(self._centre)
+        assign(memory.contact.settings, settings.contact)
+        memory.contact.flying = bool(self.vehicle.ground_clearance)
         assign(memory.flight.plan, settings.flight)
         memory.flight.clearance = self.vehicle.ground_clearance
         assign(memory.arbiter.allowance, settings.limited)
@@ -278,7 +300,7 @@ class ControlLoop(LoopGuidance):
         memory = self.memory
         self._reference.hold(memory.estimate.pose)
         memory.flight.trimmed = False
-        self.kernel.release()
+        release(self.kernel)
 
     def _call_law(self, method: str, *arguments: Any) -> Any:
         try:

@@ -6,7 +6,7 @@ from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.rotations import compose, from_yaw, unrotate, wrap
 from neural_ctrl_ros.maths.vectors import UP, copy, dot, load, norm
-from neural_ctrl_ros.vehicles.motion import YAW, Motion, load_motion, on_axes, store_motion
+from neural_ctrl_ros.vehicles.motion import YAW, Motion, State, load_motion, on_axes, store_motion
 
 _DISTURBANCE_BANDWIDTH = 2.0  # rad/s
 
@@ -14,6 +14,7 @@ _DISTURBANCE_BANDWIDTH = 2.0  # rad/s
 class Estimate(Record):
     stamp: float  # of the last usable odometry
     period: float  # the usual time between two
+    raw: State  # that odometry
     pose: Array4
     previous_velocity: Array4
     measured_pose: Array4  # at `stamp`

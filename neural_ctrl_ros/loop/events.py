@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any
 
-from neural_ctrl_ros.loop.step import LoopMemory
+from neural_ctrl_ros.loop.parts import LoopMemory
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.safety.faults import DESCRIPTIONS, Fault, Mode
 from neural_ctrl_ros.signals.log import Event

@@ -7,7 +7,7 @@ from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Record
 from neural_ctrl_ros.maths.vectors import copy
 
-STARTED, FINISHED, RECOVERED, TOOK_OFF, LANDED = -1, -2, -3, -4, -5  # the other codes are faults
+STARTED, FINISHED, RECOVERED, TOOK_OFF, LANDED, STUCK, FREED = range(-7, 0)  # the rest are faults
 _CAPACITY = 16  # more than one step can write
 
 

@@ -10,6 +10,7 @@ from pydantic import create_model, field_validator
 from neural_ctrl_ros.controllers.interface import Controller, Gains
 from neural_ctrl_ros.controllers.pid import PidGains
 from neural_ctrl_ros.safety.authority import Allowance
+from neural_ctrl_ros.safety.contact import Yielding
 from neural_ctrl_ros.safety.flight import FlightPlan
 from neural_ctrl_ros.safety.governor import Approach
 from neural_ctrl_ros.safety.supervisor import Limits
@@ -35,6 +36,7 @@ class LoopSettings(Settings):
     governor: Approach = Approach()
     limited: Allowance = Allowance()
     supervisor: Limits = Limits()
+    contact: Yielding = Yielding()
     fence: Fence = Fence()
     flight: FlightPlan = FlightPlan()
     baseline: PidGains = PidGains()

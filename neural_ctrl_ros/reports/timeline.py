@@ -14,6 +14,8 @@ _MARKED = {
     "fallback": figures.ORANGE,
     "hold": figures.PURPLE,
     "stop": figures.RED,
+    "blocked": figures.ORANGE,
+    "freed": figures.GREEN,
     "cleared": figures.GREEN,
     "engaged": figures.SKY,
     "disengaged": figures.GREY,

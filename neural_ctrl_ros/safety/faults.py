@@ -14,20 +14,22 @@ class Fault(IntEnum):
     NONE = 0
     NOT_FINITE = 1
     REPEATED = 2
-    LATE = 3
-    GAP = 4
-    TIME_WENT_BACK = 5
-    JUMP = 6
-    STALE = 7
-    LAW_FAILED = 8
-    ERROR = 9
-    SATURATION = 10
-    OSCILLATION = 11
-    SPEED = 12
-    DEPTH = 13
-    FENCE = 14
-    TILT = 15
-    HELD = 16
+    FROZEN = 3
+    LATE = 4
+    GAP = 5
+    TIME_WENT_BACK = 6
+    JUMP = 7
+    STALE = 8
+    LAW_FAILED = 9
+    ERROR = 10
+    SATURATION = 11
+    OSCILLATION = 12
+    SPEED = 13
+    DEPTH = 14
+    FENCE = 15
+    TILT = 16
+    HELD = 17
+    BLOCKED = 18
 
 
 _DROPPED = "the message is dropped, and feeds no watchdog"
@@ -37,6 +39,7 @@ _LADDER = "fall back; if it goes on, hold; if it still goes on, stop"
 DESCRIPTIONS = {
     Fault.NOT_FINITE: ("odometry has a value that is not finite or not possible", _DROPPED),
     Fault.REPEATED: ("the odometry's stamp does not advance", _DROPPED),
+    Fault.FROZEN: ("the odometry repeats its values while it claims to move", _DROPPED),
     Fault.LATE: ("odometry arrives {:.2f} s after its stamp: check the link and clocks", _DROPPED),
     Fault.GAP: ("a gap in odometry", "ride through on prediction"),
     Fault.TIME_WENT_BACK: ("time went back by {:.2f} s", "start afresh, holding the new pose"),
@@ -51,4 +54,5 @@ DESCRIPTIONS = {
     Fault.FENCE: ("the vehicle is {:.2f} m outside the fence", "hold"),
     Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop, or level and hold"),
     Fault.HELD: ("the hold has lasted flight.hold_time, {:.0f} s", "land"),
+    Fault.BLOCKED: ("something holds the vehicle back from its reference", "hold"),
 }

@@ -3,10 +3,11 @@
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.rotations import normalised, unrotate, wrap
-from neural_ctrl_ros.maths.vectors import load, norm
+from neural_ctrl_ros.maths.vectors import load, norm, times
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE, YAW, Motion, load_motion
 
 _FARTHEST, _FASTEST = 1e8, 1e3
+_CREEP = 1e-3  # m/s or rad/s
 
 
 @kernel
@@ -16,6 +17,15 @@ def is_usable(state: Array) -> bool:
         if not abs(state[i]) < (_FARTHEST if i < 3 else _FASTEST):
             return False
     return bool(0.8 < state[3] ** 2 + norm(load(state, 4)) ** 2 < 1.2)
+
+
+@kernel
+def is_frozen(state: Array, before: Array, axes: Array) -> bool:
+    """The same to the last bit, although it claims to move."""
+    for i in range(STATE_SIZE):
+        if state[i] != before[i]:
+            return False
+    return bool(norm(times(load(state, 7), load(axes, 0))) + norm(load(state, 10)) > _CREEP)
 
 
 @kernel

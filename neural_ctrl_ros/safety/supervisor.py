@@ -19,9 +19,9 @@ from neural_ctrl_ros.vehicles.drive import Command
 from neural_ctrl_ros.vehicles.motion import YAW, load_motion
 
 _SWINGS = 6  # three whole cycles
-_YAW_LEVER = 0.2  # m; makes the threshold on the demand serve for yaw
+YAW_LEVER = 0.2  # m; makes a threshold on translation serve for yaw
 _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift outwards
-_GRACE = 3.0  # s given to each rung, beyond the fault's own patience
+GRACE = 3.0  # s given to each rung, beyond the fault's own patience
 
 
 class Limits(Settings):
@@ -112,7 +112,7 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
 def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool = False) -> None:
     if fault == Fault.TILT:
         mode = Mode.HOLD if flying and supervisor.mode < Mode.HOLD else Mode.STOP
-    elif fault == Fault.SPEED or fault == Fault.DEPTH or fault == Fault.FENCE:
+    elif fault in (Fault.SPEED, Fault.DEPTH, Fault.FENCE, Fault.BLOCKED):
         mode = Mode.HOLD
     elif fault == Fault.LAW_FAILED or law_drives:
         mode, supervisor.law_dismissed = Mode.FALLBACK, True
@@ -121,7 +121,7 @@ def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool
     if law_drives and (fault == Fault.TILT or fault == Fault.SPEED):
         supervisor.law_dismissed = True  # engaging again must not bring it back
     supervisor.mode = max(supervisor.mode, mode.value)
-    forgive(supervisor, _GRACE)
+    forgive(supervisor, GRACE)
 
 
 @kernel
@@ -163,7 +163,7 @@ def _oscillates(supervisor: Supervisor, now: Situation, last: Command) -> bool:
             feedback = last.achieved[axis] - now.needed[axis]
             supervisor.mean_demand[axis] += share * (feedback - supervisor.mean_demand[axis])
             signal = (feedback - supervisor.mean_demand[axis]) / limits.swing_demand
-            signal *= _YAW_LEVER if axis == YAW else 1.0
+            signal *= YAW_LEVER if axis == YAW else 1.0
         supervisor.swing_age[i] += now.dt
         if supervisor.swing_age[i] > (limits.swing_time if i < 4 else limits.swing_demand_time):
             supervisor.swings[i] = 0.0

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from neural_ctrl_ros.loop.step import COMMANDED, NOTED, Loop
+from neural_ctrl_ros.loop.parts import Loop
+from neural_ctrl_ros.loop.step import COMMANDED, NOTED, tick
 from neural_ctrl_ros.maths.kernels import component
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.vectors import copy
@@ -31,7 +32,7 @@ class Rollout(NamedTuple):
         while world.step <= last_step:
             time, row = self.world.stamp(), self.trace[world.step - 1]
             copy(loop.odometry, world.odometry)
-            result = self.loop.tick(time, world.measured, 0.0)
+            result = tick(self.loop, time, world.measured, 0.0)
             copy(world.command, loop.command.values)
             row[TIME], row[MEASURED], row[STEPPED] = time, world.measured, result & COMMANDED
             copy(row[TRUTH:ODOMETRY], world.truth)

@@ -35,6 +35,7 @@ limits: {speed: 5.0, acceleration: 6.0, yaw_rate: 1.5, yaw_acceleration: 2.0}
 parameters:
   governor: {speed: 0.7, acceleration: 1.0, yaw_rate: 0.7, yaw_acceleration: 1.0}
   limited: {acceleration: 1.0}
+  contact: {max_push: 2.0, still_speed: 0.07}
   supervisor:
     max_gap: 0.3
     max_age: 0.3

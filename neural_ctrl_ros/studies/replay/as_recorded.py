@@ -6,7 +6,7 @@ import numpy as np
 
 from neural_ctrl_ros.logs.inputs.script import Script
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.loop.step import Loop
+from neural_ctrl_ros.loop.parts import Loop
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.attitudes import to_world

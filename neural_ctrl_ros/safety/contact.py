@@ -1,0 +1,210 @@
+"""A vehicle that pushes against something that does not give: a snag, the bottom, its own gripper.
+
+To any integrator, observer or learner that is a disturbance which grows with the thrust, and the
+thrust wound up against it is a lunge at release. So a load that has grown past the usual while the
+vehicle stands still along it *blocks* that direction. There the vehicle gets its earlier trim and a
+light push, until it moves. That is also the test: if the load was real, it moves at once.
+
+Vectors have the four axes, with yaw as an arc at `YAW_LEVER`.
+"""
+
+import math
+from typing import Annotated
+
+from neural_ctrl_ros.controllers.interface import Situation
+from neural_ctrl_ros.maths.filters import blend, complement
+from neural_ctrl_ros.maths.kernels import kernel
+from neural_ctrl_ros.maths.records import Array, Array4, Record
+from neural_ctrl_ros.maths.rotations import from_yaw, rotate, wrap
+from neural_ctrl_ros.maths.vectors import Vec3, fill, load, store
+from neural_ctrl_ros.safety.supervisor import YAW_LEVER
+from neural_ctrl_ros.support.settings import Settings, parameter
+from neural_ctrl_ros.vehicles.motion import YAW
+
+_LOAD_BANDWIDTH, _VELOCITY_BANDWIDTH, _SWELL_BANDWIDTH = 4.0, 6.0, 1.0  # rad/s
+_TRIM_TIME, _STILL_TRIM_TIME, _ROUGHNESS_TIME = 3.0, 60.0, 20.0  # s
+_ROUGHNESS_MARGIN = 2.5  # deviations of the load, added to `max_push`
+_QUICKEST, _SLOWEST = 0.2, 5.0  # s to be convinced
+_CONVINCING_ERROR = 1.7  # s at the still speed
+_SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
+_LIGHT = 0.4  # of `max_push`
+
+
+class Yielding(Settings):
+    max_push: float = parameter(
+        0.8, "extra demand against something that does not give", "m/s²", (0.05, 100)
+    )
+    still_speed: float = parameter(0.03, "speed that counts as not giving", "m/s", (0.001, 10))
+
+
+class Contact(Record):
+    settings: Yielding
+    flying: bool  # the ground is then met by a landing, and the heading is the autopilot's
+    age: float
+    load: Array4  # the disturbance, over a fraction of a second
+    swell: Array4  # over a second
+    trim: Array4  # over long, and not along the blocked directions
+    roughness: float  # variance of the load about the swell
+    velocity: Array4
+    suspicion: float
+    since: float  # when the excess last was small
+    away_for: float  # s for which the asked pose has been out of reach
+    count: int  # of blocked directions
+    projector: Annotated[Array, 4, 4]  # onto them
+    anchor: Array4  # the pose at which it stuck
+    travel: Array4  # from there
+    excess: Array4  # this and the rest are scratch
+    part: Array4
+
+
+@kernel
+def restart_contact(contact: Contact, now: Situation) -> None:
+    for axis in range(4):
+        steady = now.disturbance[axis] * _arm(axis)
+        contact.load[axis] = contact.swell[axis] = contact.trim[axis] = steady
+        contact.velocity[axis] = now.velocity[axis] * _arm(axis)
+    contact.age, contact.since = 0.0, now.time
+    contact.roughness = contact.settings.max_push**2  # until the surroundings are known
+    unblock(contact)
+
+
+@kernel
+def turn_contact(contact: Contact, angle: float) -> None:
+    """Into the frame of an estimate whose heading has jumped."""
+    q, c = from_yaw(angle), contact
+    for vector in (c.load, c.swell, c.trim, c.velocity, c.travel):
+        store(vector, 0, rotate(q, load(vector, 0)))
+    for i in range(4):
+        store(c.projector[i], 0, rotate(q, load(c.projector[i], 0)))
+    for j in range(4):
+        column = rotate(q, Vec3(c.projector[0, j], c.projector[1, j], 0.0))
+        c.projector[0, j], c.projector[1, j] = column.x, column.y
+
+
+@kernel
+def unblock(contact: Contact) -> None:
+    contact.count, contact.suspicion, contact.away_for = 0, 0.0, 0.0
+    for axis in range(4):
+        fill(contact.projector[axis], 0.0)
+
+
+@kernel
+def sticks(contact: Contact, now: Situation, pose: Array, axes: Array) -> bool:
+    """One step of watching. True when one more direction has just been blocked."""
+    c, settings, excess = contact, contact.settings, contact.excess
+    _filter(c, now)
+    for axis in range(4):
+        excess[axis] = (c.trim[axis] - c.load[axis]) * axes[axis]
+    _project(c, excess, c.part)
+    for axis in range(4):
+        excess[axis] -= c.part[axis]
+    size = _length(excess) + 1e-9
+    speed = error = 0.0
+    for axis in range(4):
+        speed += c.velocity[axis] * excess[axis] / size
+        error += now.error[axis] * _arm(axis) * excess[axis] / size
+    still = abs(speed) < settings.still_speed and not (c.flying and excess[2] < -size / 2)
+
+    at_rest = still and _length(c.velocity) < 2 * settings.still_speed
+    rate = 1 / (_STILL_TRIM_TIME if at_rest else _TRIM_TIME)
+    share = blend(1 / (c.age + 0.3) if c.age < _TRIM_TIME else rate, now.dt)
+    for axis in range(4):
+        c.trim[axis] -= share * excess[axis]
+
+    allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
+    over = size / (_LIGHT * settings.max_push if c.count else allowed) - 1
+    if size < _LIGHT * settings.max_push and not c.count:
+        c.since = now.time
+    lagging = max(error, 0.0) / (_CONVINCING_ERROR * settings.still_speed)
+    pace = min(1 / _SLOWEST + 2 * over**2 + lagging**2 / _QUICKEST, 1 / _QUICKEST)
+    c.suspicion = c.suspicion + pace * now.dt if still and over > 0 else 0.0
+    if c.suspicion < 1:
+        return False
+    for i in range(4):
+        if not c.count:
+            c.anchor[i], c.travel[i] = pose[i], 0.0
+        for j in range(4):
+            c.projector[i, j] += excess[i] * excess[j] / size**2
+    c.count, c.suspicion = c.count + 1, 0.0
+    return True
+
+
+@kernel
+def comes_free(contact: Contact, now: Situation, pose: Array) -> bool:
+    """Whether a blocked vehicle moves again."""
+    c, still = contact, contact.settings.still_speed
+    for axis in range(4):
+        moved = pose[axis] - c.anchor[axis]
+        moved = (wrap(moved) if axis == YAW else moved) * _arm(axis)
+        c.travel[axis] = complement(c.travel[axis], moved, c.velocity[axis], 0.5, now.dt)
+    _project(c, c.travel, c.part)
+    if _length(c.part) > _SLACK * still or _length(c.travel) > _SLIDE * still:
+        return True
+    _project(c, c.velocity, c.part)
+    return _length(c.part) > 2 * still
+
+
+@kernel
+def without_blocked(contact: Contact, values: Array) -> None:
+    """Take the blocked directions out of a vector in the axes' own units."""
+    for axis in range(4):
+        contact.excess[axis] = values[axis] * _arm(axis)
+    _project(contact, contact.excess, contact.part)
+    for axis in range(4):
+        values[axis] -= contact.part[axis] / _arm(axis)
+
+
+@kernel
+def keep_trim(contact: Contact, disturbance: Array) -> None:
+    """Along the blocked directions, the disturbance is taken to be what it was before."""
+    without_blocked(contact, disturbance)
+    _project(contact, contact.trim, contact.part)
+    for axis in range(4):
+        disturbance[axis] += contact.part[axis] / _arm(axis)
+
+
+@kernel
+def add_push(contact: Contact, asked: Array, pose: Array, demand: Array) -> None:
+    """Lean towards the asked pose, so that the vehicle moves once it can."""
+    c, settings = contact, contact.settings
+    for axis in range(4):
+        gap = asked[axis] - pose[axis]
+        c.excess[axis] = (wrap(gap) if axis == YAW else gap) * _arm(axis)
+    _project(c, c.excess, c.part)
+    distance, slack = _length(c.part) + 1e-9, _SLACK * settings.still_speed
+    push = _LIGHT * settings.max_push * min(distance / (3 * slack), 1.0)
+    for axis in range(4):
+        demand[axis] += push * c.part[axis] / distance / _arm(axis)
+
+
+@kernel
+def _filter(c: Contact, now: Situation) -> None:
+    c.age += now.dt
+    variation = 0.0
+    for axis in range(3 if c.flying else 4):
+        felt, velocity = now.unexplained[axis] * _arm(axis), now.velocity[axis] * _arm(axis)
+        c.load[axis] += blend(_LOAD_BANDWIDTH, now.dt) * (felt - c.load[axis])
+        c.swell[axis] += blend(_SWELL_BANDWIDTH, now.dt) * (c.load[axis] - c.swell[axis])
+        c.velocity[axis] += blend(_VELOCITY_BANDWIDTH, now.dt) * (velocity - c.velocity[axis])
+        variation += (c.load[axis] - c.swell[axis]) ** 2
+    sample = min(variation, 4 * c.roughness + (0.2 * c.settings.max_push) ** 2)  # a snag is none
+    share = blend(max(1 / _ROUGHNESS_TIME, 2 / (c.age + 2)), now.dt)
+    c.roughness += share * (sample - c.roughness)
+
+
+@kernel
+def _project(contact: Contact, vector: Array, out: Array) -> None:
+    for i in range(4):
+        out[i] = 0.0
+        for j in range(4):
+            out[i] += contact.projector[i, j] * vector[j]
+
+
+@kernel
+def _length(v: Array) -> float:
+    return math.sqrt(v[0] ** 2 + v[1] ** 2 + v[2] ** 2 + v[3] ** 2)
+
+
+@kernel
+def _arm(axis: int) -> float:
+    return YAW_LEVER if axis == YAW else 1.0
