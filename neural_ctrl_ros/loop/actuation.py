@@ -12,6 +12,7 @@ from neural_ctrl_ros.safety.authority import Authority, choose, smooth
 from neural_ctrl_ros.safety.contact import add_push, without_blocked
 from neural_ctrl_ros.safety.faults import Fault
 from neural_ctrl_ros.safety.governor import look_ahead
+from neural_ctrl_ros.safety.supervisor import runs_away
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, YAW, load_motion
 
 
@@ -24,6 +25,9 @@ def actuate(loop: Loop) -> None:
         if not all_finite(law.demand):
             trip(loop, Fault.LAW_FAILED)
     _brief(loop, loop.baseline, authority(loop) != Authority.FULL, False)
+    in_full = authority(loop) == Authority.FULL
+    if in_full and runs_away(m.supervisor, m.now, law.demand, baseline.demand):
+        trip(loop, Fault.RUNAWAY)
     m.law_cut_short = choose(m.arbiter, authority(loop), law.demand, baseline.demand)
     if m.contact.count:
         add_push(m.contact, m.asked[POSE], m.estimate.pose, m.arbiter.demand)

@@ -67,7 +67,7 @@ def _give_way(loop: Loop) -> None:
         loop.memory.contact,
         loop.memory.estimate.pose,
     )
-    stuck = sticks(contact, now, pose, m.axes)
+    stuck = sticks(contact, now, m.asked[POSE], pose, m.axes)
     if not contact.count:
         return
     g = m.governor.setpoint
@@ -81,7 +81,7 @@ def _give_way(loop: Loop) -> None:
         loop.baseline.exchange.must_reset = m.arbiter.switched = m.arbiter.distrusted = True
         if contact.count == 1:
             note(m.journal, STUCK, now.time, contact.since, pose)
-    elif comes_free(contact, now, pose) or m.supervisor.mode == Mode.STOP:
+    elif comes_free(contact, now, m.asked[POSE], pose) or m.supervisor.mode == Mode.STOP:
         unblock(contact)
         loop.law.exchange.must_reset = True
         note(m.journal, FREED, now.time, 0.0, pose)

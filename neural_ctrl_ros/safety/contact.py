@@ -27,6 +27,8 @@ _ROUGHNESS_MARGIN = 2.5  # deviations of the load, added to `max_push`
 _QUICKEST, _SLOWEST = 0.2, 5.0  # s to be convinced
 _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
+_OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
+_LANDING_DEPTH = 0.05  # m
 _LIGHT = 0.4  # of `max_push`
 
 
@@ -45,6 +47,7 @@ class Contact(Record):
     swell: Array4  # over a second
     trim: Array4  # over long, and not along the blocked directions
     roughness: float  # variance of the load about the swell
+    calm_for: float  # s since it was last blocked
     velocity: Array4
     suspicion: float
     since: float  # when the excess last was small
@@ -63,7 +66,7 @@ def restart_contact(contact: Contact, now: Situation) -> None:
         steady = now.disturbance[axis] * _arm(axis)
         contact.load[axis] = contact.swell[axis] = contact.trim[axis] = steady
         contact.velocity[axis] = now.velocity[axis] * _arm(axis)
-    contact.age, contact.since = 0.0, now.time
+    contact.age, contact.since, contact.calm_for = 0.0, now.time, math.inf
     contact.roughness = contact.settings.max_push**2  # until the surroundings are known
     unblock(contact)
 
@@ -89,7 +92,7 @@ def unblock(contact: Contact) -> None:
 
 
 @kernel
-def sticks(contact: Contact, now: Situation, pose: Array, axes: Array) -> bool:
+def sticks(contact: Contact, now: Situation, asked: Array, pose: Array, axes: Array) -> bool:
     """One step of watching. True when one more direction has just been blocked."""
     c, settings, excess = contact, contact.settings, contact.excess
     _filter(c, now)
@@ -98,26 +101,28 @@ def sticks(contact: Contact, now: Situation, pose: Array, axes: Array) -> bool:
     _project(c, excess, c.part)
     for axis in range(4):
         excess[axis] -= c.part[axis]
-    size = _length(excess) + 1e-9
+    size, overall_speed = _length(excess) + 1e-9, _length(c.velocity)
     speed = error = 0.0
     for axis in range(4):
         speed += c.velocity[axis] * excess[axis] / size
         error += now.error[axis] * _arm(axis) * excess[axis] / size
-    still = abs(speed) < settings.still_speed and not (c.flying and excess[2] < -size / 2)
+    still = abs(speed) < settings.still_speed + _OBLIQUE * overall_speed
+    lagging = (max(error, 0.0) / (_CONVINCING_ERROR * settings.still_speed)) ** 2
 
-    at_rest = still and _length(c.velocity) < 2 * settings.still_speed
-    rate = 1 / (_STILL_TRIM_TIME if at_rest else _TRIM_TIME)
+    # The trim is a load that the vehicle bears without falling behind.
+    rate = 1 / (_STILL_TRIM_TIME if _is_at_rest(c) else _TRIM_TIME * (1 + lagging * still))
     share = blend(1 / (c.age + 0.3) if c.age < _TRIM_TIME else rate, now.dt)
     for axis in range(4):
         c.trim[axis] -= share * excess[axis]
 
-    allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
-    over = size / (_LIGHT * settings.max_push if c.count else allowed) - 1
-    if size < _LIGHT * settings.max_push and not c.count:
+    light = _LIGHT * settings.max_push
+    if size < light and not c.count:
         c.since = now.time
-    lagging = max(error, 0.0) / (_CONVINCING_ERROR * settings.still_speed)
-    pace = min(1 / _SLOWEST + 2 * over**2 + lagging**2 / _QUICKEST, 1 / _QUICKEST)
-    c.suspicion = c.suspicion + pace * now.dt if still and over > 0 else 0.0
+    allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
+    over = size / (light if c.count else allowed) - 1
+    pace = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
+    suspect = still and over > 0 and not _is_landing(c, asked, pose)
+    c.suspicion = c.suspicion + pace * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False
     for i in range(4):
@@ -130,7 +135,7 @@ def sticks(contact: Contact, now: Situation, pose: Array, axes: Array) -> bool:
 
 
 @kernel
-def comes_free(contact: Contact, now: Situation, pose: Array) -> bool:
+def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array) -> bool:
     """Whether a blocked vehicle moves again."""
     c, still = contact, contact.settings.still_speed
     for axis in range(4):
@@ -141,7 +146,9 @@ def comes_free(contact: Contact, now: Situation, pose: Array) -> bool:
     if _length(c.part) > _SLACK * still or _length(c.travel) > _SLIDE * still:
         return True
     _project(c, c.velocity, c.part)
-    return _length(c.part) > 2 * still
+    return _length(c.part) > 2 * still + _OBLIQUE * _length(c.velocity) or _is_landing(
+        c, asked, pose
+    )
 
 
 @kernel
@@ -178,6 +185,16 @@ def add_push(contact: Contact, asked: Array, pose: Array, demand: Array) -> None
 
 
 @kernel
+def _is_at_rest(contact: Contact) -> bool:
+    return _length(contact.velocity) < 2 * contact.settings.still_speed
+
+
+@kernel
+def _is_landing(contact: Contact, asked: Array, pose: Array) -> bool:
+    return contact.flying and asked[2] < pose[2] - _LANDING_DEPTH and _is_at_rest(contact)
+
+
+@kernel
 def _filter(c: Contact, now: Situation) -> None:
     c.age += now.dt
     variation = 0.0
@@ -189,7 +206,9 @@ def _filter(c: Contact, now: Situation) -> None:
         variation += (c.load[axis] - c.swell[axis]) ** 2
     sample = min(variation, 4 * c.roughness + (0.2 * c.settings.max_push) ** 2)  # a snag is none
     share = blend(max(1 / _ROUGHNESS_TIME, 2 / (c.age + 2)), now.dt)
-    c.roughness += share * (sample - c.roughness)
+    c.calm_for = 0.0 if c.count else c.calm_for + now.dt
+    if c.calm_for > _TRIM_TIME:
+        c.roughness += share * (sample - c.roughness)
 
 
 @kernel

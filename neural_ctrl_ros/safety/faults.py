@@ -30,6 +30,7 @@ class Fault(IntEnum):
     TILT = 16
     HELD = 17
     BLOCKED = 18
+    RUNAWAY = 19
 
 
 _DROPPED = "the message is dropped, and feeds no watchdog"
@@ -54,5 +55,6 @@ DESCRIPTIONS = {
     Fault.FENCE: ("the vehicle is {:.2f} m outside the fence", "hold"),
     Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop, or level and hold"),
     Fault.HELD: ("the hold has lasted flight.hold_time, {:.0f} s", "land"),
+    Fault.RUNAWAY: ("the law drives away from the reference", "fall back"),
     Fault.BLOCKED: ("something holds the vehicle back from its reference", "hold"),
 }

@@ -11,7 +11,7 @@ from neural_ctrl_ros.maths.filters import blend
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.rotations import tilt_of
-from neural_ctrl_ros.maths.vectors import Vec3, load, norm, times
+from neural_ctrl_ros.maths.vectors import Vec3, dot, load, norm, times
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.trajectories.fence import Fence, fence_bounds
@@ -22,6 +22,8 @@ _SWINGS = 6  # three whole cycles
 YAW_LEVER = 0.2  # m; makes a threshold on translation serve for yaw
 _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift outwards
 GRACE = 3.0  # s given to each rung, beyond the fault's own patience
+_RUNAWAY_ERROR, _RUNAWAY_DEMAND = 0.1, 0.5  # of `max_error`, and of `swing_demand`
+_RUNAWAY_TIME = 0.15  # s
 
 
 class Limits(Settings):
@@ -56,6 +58,7 @@ class Supervisor(Record):
     value: float  # the measurement behind the last fault found
     error_for: float
     saturated_for: float
+    running_away_for: float
     allowed_outside: float
     mean_demand: Array4
     swing_side: Annotated[Array, 8]  # velocity error on four axes, then demand
@@ -68,6 +71,7 @@ class Supervisor(Record):
 def forgive(supervisor: Supervisor, grace: float) -> None:
     """Restart every timer, with `grace` seconds in hand."""
     supervisor.error_for = supervisor.saturated_for = -grace
+    supervisor.running_away_for = 0.0
     for i in range(8):
         supervisor.swings[i] = -grace
 
@@ -106,6 +110,22 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
     if supervisor.saturated_for > limits.saturation_time:
         return _found(supervisor, Fault.SATURATION, supervisor.saturated_for)
     return Fault.OSCILLATION if _oscillates(supervisor, now, last) else Fault.NONE
+
+
+@kernel
+def runs_away(supervisor: Supervisor, now: Situation, law: Array, baseline: Array) -> bool:
+    """Whether the law widens an error, by its own thrust and against the baseline's advice."""
+    limits, error = supervisor.limits, load(now.error, 0)
+    back = error * (1 / (norm(error) + 1e-9))
+    net = load(law, 0) - load(now.needed, 0) + load(now.disturbance, 0)
+    away = (
+        norm(error) > _RUNAWAY_ERROR * limits.max_error
+        and dot(load(now.error_rate, 0), back) > 0
+        and dot(net, back) < -_RUNAWAY_DEMAND * limits.swing_demand
+        and dot(load(baseline, 0) - load(law, 0), back) > limits.swing_demand
+    )
+    supervisor.running_away_for = _timed(supervisor.running_away_for, away, now.dt)
+    return supervisor.running_away_for > _RUNAWAY_TIME
 
 
 @kernel

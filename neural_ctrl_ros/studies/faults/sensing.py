@@ -29,7 +29,6 @@ def not_finite(trial: Trial, rng: Generator) -> Meddling:
     for _ in trial.steps(_length(rng)):
         if rng.random() < share and trial.message:
             trial.message.state[place] = value
-            trial.message = trial.message._replace(sound=False)
         yield
 
 
@@ -43,7 +42,7 @@ def frozen(trial: Trial, rng: Generator) -> Meddling:
         yield
         if message := trial.message:
             stamp = kept.stamp if with_stamp else message.stamp
-            trial.message = message._replace(stamp=stamp, state=state.copy(), sound=False)
+            trial.message = message._replace(stamp=stamp, state=state.copy())
     yield
 
 

@@ -25,13 +25,13 @@ from neural_ctrl_ros.vehicles.motion import POSE, STATE_SIZE, VELOCITY
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _EPOCH = 1000.0  # s; the first stamp, which leaves time room to go back
+_ABSURD = 1e9
 
 
 class Message(NamedTuple):
     stamp: float
     state: Array
     made: float  # when, by the trial's clock
-    sound: bool = True  # whether a controller ought to be able to use it
 
 
 class Trace(NamedTuple):
@@ -77,6 +77,7 @@ class Trial:
         self._path, self._events = scenario.path, list[Event]()
         self._on_the_way: deque[Message] = deque()
         self._heard = (0.0, 0.0)  # the last message that the loop took: its stamp, and when
+        self._sound = (0.0, b"")  # the last message that was new, finite and in time
         self._sound_at = self._fed_at = 0.0
         self._states: list[tuple[float, Array]] = []
         self._commands: list[tuple[float, Array]] = []
@@ -119,7 +120,9 @@ class Trial:
         finally:
             loop.close()
         errors, velocity = governed[:, POSE, :3] - truth[:, :3], governed[:, VELOCITY]
-        return Trace(self.period, truth, commands, errors, velocity, silence, driven, on_trust, self._events)
+        return Trace(
+            self.period, truth, commands, errors, velocity, silence, driven, on_trust, self._events
+        )
 
     def _start_path(self) -> None:
         loop = self.loop
@@ -131,10 +134,11 @@ class Trial:
         if self.message:
             self._on_the_way.append(self.message)
         while self._on_the_way and self._on_the_way[0].made + self.latency <= self.time + 1e-9:
-            stamp, state, made, sound = self._on_the_way.popleft()
+            stamp, state, made = self._on_the_way.popleft()
             age = self.time - made
-            if sound and age <= loop.settings.supervisor.max_age:
-                self._sound_at = self.time
+            news = stamp != self._sound[0] and state.tobytes() != self._sound[1]
+            if news and age <= loop.settings.supervisor.max_age and abs(state).max() < _ABSURD:
+                self._sound, self._sound_at = (stamp, state.tobytes()), self.time
             if loop.step(stamp, state, age):
                 self._heard, stepped = (stamp, self.time), True
             if self.learner:
