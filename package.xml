@@ -3,9 +3,11 @@
   <name>neural_ctrl_ros</name>
   <version>0.1.0</version>
   <description>Neural adaptive controllers for underwater vehicles and quadrotors</description>
-  <maintainer email="maintainers@example.org">The neural_ctrl_ros maintainers</maintainer>
+  <!-- The format demands an address. The project has none, and no mail reaches .invalid. -->
+  <maintainer email="none@none.invalid">The neural_ctrl_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
@@ -21,7 +23,16 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
-  <!-- The Python libraries come from pip: see install_requires in setup.py. -->
+
+  <!-- Ubuntu 24.04's versions of these will do. pip installs the rest of setup.py's list. -->
+  <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

@@ -30,6 +30,7 @@ setup(
     entry_points={
         "console_scripts": [
             f"neural-ctrl = {PACKAGE}.cli.main:main",
+            f"neural-ctrl-planner = {PACKAGE}.stacks.planner:main",  # for the launch files
             *(f"{node} = {PACKAGE}.nodes.{node}:main" for node in NODES),
         ]
     },
@@ -45,11 +46,11 @@ setup(
         "pymavlink>=2.4.41",
         "pyserial>=3.5",
         "pyulog>=1.1",
-        "pyyaml>=5.4",
+        "pyyaml>=6.0.1",
         "rich>=13",
-        "rosbags>=0.10",
+        "rosbags>=0.10.11",
         "scipy>=1.11",
-        "typer>=0.12",
+        "typer>=0.16",
         "zstandard>=0.18",
     ],
     extras_require={
