@@ -17,6 +17,8 @@ from rich.progress import (
 )
 from rich.table import Table
 
+from neural_ctrl_ros.support.errors import RunError
+
 results = Console(markup=False, highlight=False, emoji=False)
 chatter = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
@@ -82,3 +84,10 @@ def progress_bar(lasting: bool = False) -> Progress:
 
 def has_ros() -> bool:
     return find_spec("rclpy") is not None
+
+
+def require_ros() -> None:
+    if not has_ros():
+        raise RunError(
+            "rclpy is missing: source ROS 2, or install this package's 'standalone' extra"
+        )

@@ -7,18 +7,17 @@ from contextlib import ExitStack, closing, redirect_stdout
 
 from neural_ctrl_ros.cli.output import (
     chatter,
-    has_ros,
     print_json,
     print_metrics,
     print_table,
     progress_bar,
+    require_ros,
 )
 from neural_ctrl_ros.stacks.catalogue import load_stack, plan_stack
 from neural_ctrl_ros.stacks.outputs import close_run, open_run
 from neural_ctrl_ros.stacks.processes import RunningStack, claim_namespace
 from neural_ctrl_ros.stacks.stack import StackPlan
 from neural_ctrl_ros.stacks.texts import split_assignments
-from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.settings import declarations
 
 _TIMED = ("simulator", "gazebo_bridge", "stonefish_bridge", "player")  # they say how far they are
@@ -38,10 +37,7 @@ def show_arguments(stack: str) -> None:
 def run_up(stack: str, arguments: list[str], as_json: bool) -> None:
     with redirect_stdout(sys.stderr):  # a user's law may print as it loads
         plan = plan_stack(stack, split_assignments(arguments, ":="))
-    if not has_ros():
-        raise RunError(
-            "rclpy is missing: source ROS 2, or install this package's 'standalone' extra"
-        )
+    require_ros()
     with claim_namespace(plan.namespace):
         open_run(plan)
         stop = threading.Event()
