@@ -151,6 +151,13 @@ HORIZON = Topic(
     "In lock-step, the stamp before which no result of training is still to reach the controller.",
     recorded=False,
 )
+RECORDED = Topic(
+    "recorded",
+    "std_msgs/msg/Float64",
+    "recorder",
+    "In lock-step, the stamp up to which the bag is written.",
+    recorded=False,
+)
 DIAGNOSTICS = Topic(
     "/diagnostics",
     "diagnostic_msgs/msg/DiagnosticArray",

@@ -12,7 +12,6 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
 
 from neural_ctrl_ros.logs import topics
@@ -20,6 +19,7 @@ from neural_ctrl_ros.logs.inputs.reading import read_script
 from neural_ctrl_ros.logs.inputs.script import Cue, check_apart
 from neural_ctrl_ros.logs.inputs.settings import PlayerSettings
 from neural_ctrl_ros.logs.options import LogOptions
+from neural_ctrl_ros.nodes.clock import ClockOutput
 from neural_ctrl_ros.nodes.conversions import (
     set_attitude_thrust,
     set_state,
@@ -79,7 +79,7 @@ class PlayerNode(Node):
         self._trajectory = publisher(self, topics.TRAJECTORY, RELIABLE)
         self._nudges = publisher(self, topics.CMD_VEL, RELIABLE)
         self._engagement = publisher(self, topics.ENGAGED, LATCHED)
-        self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
+        self._clock_output = ClockOutput(self)
         subscribe(self, topics.command_topic(by_attitude), self._on_command, RELIABLE)
         subscribe(self, topics.CONTROLLER_EVENTS, self._on_event, HISTORY)
         self._peers = Peers(self, settings.wait_for, False, lambda: None)
@@ -163,7 +163,7 @@ class PlayerNode(Node):
     def _send_step(self) -> None:
         script, row, self._sent_at = self._script, self._row, time.monotonic()
         self._stamp = stamp = stamp_message(float(script.times[row]))
-        self._clock_publisher.publish(Clock(clock=stamp))
+        self._clock_output.publish(stamp)
         if script.measured[row]:
             self._message.header.stamp = stamp
             set_state(self._message, script.states[row].tolist())

@@ -1,5 +1,7 @@
 """How far a simulator has come, read from its diagnostics."""
 
+from typing import Any
+
 from rclpy import try_shutdown
 from rclpy.node import Node
 
@@ -16,14 +18,17 @@ class ProgressWatch:
         self._diagnostics = Inbox(self._node, topics.DIAGNOSTICS, SENSOR_BACKLOG)
 
     def news(self) -> tuple[str, float, float] | None:
-        """What the simulator is doing, its time and its duration, if it has said so again."""
-        statuses = [status for array in self._diagnostics.messages() for status in array.status]
-        for status in reversed(statuses):
-            values = {item.key: item.value for item in status.values}
-            if status.name == self._simulator and "duration_s" in values:
-                return status.message, float(values["time_s"]), float(values["duration_s"])
-        return None
+        return progress_in(self._diagnostics.messages(), self._simulator)
 
     def close(self) -> None:
         self._node.destroy_node()
         try_shutdown()
+
+
+def progress_in(diagnostics: list[Any], simulator: str) -> tuple[str, float, float] | None:
+    """What the simulator is doing, its time and its duration, if it has said so."""
+    for status in reversed([status for array in diagnostics for status in array.status]):
+        values = {item.key: item.value for item in status.values}
+        if status.name == simulator and "duration_s" in values:
+            return status.message, float(values["time_s"]), float(values["duration_s"])
+    return None

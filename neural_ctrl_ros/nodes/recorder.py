@@ -1,11 +1,13 @@
 """The `recorder` node: writes this namespace's topics to a rosbag2 MCAP bag."""
 
+import math
 import struct
 import time
 from pathlib import Path
 from typing import Any
 
 from rclpy.node import Node
+from std_msgs.msg import Float64
 
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.bag_writer import BagWriter
@@ -14,9 +16,11 @@ from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
 from neural_ctrl_ros.nodes.runner import run_node
 from neural_ctrl_ros.nodes.wiring import (
     HISTORY,
+    LEASED,
     RELIABLE_BACKLOG,
     SENSOR_BACKLOG,
     Inbox,
+    publisher,
     steady_timer,
 )
 from neural_ctrl_ros.stacks.node_settings import RecorderSettings
@@ -35,6 +39,7 @@ class RecorderNode(Node):
         self._on_simulated_time = self.get_parameter("use_sim_time").value
         self._stamp_ns = self._count = 0
         self._failure = ""
+        self._progress = settings.lockstep and publisher(self, topics.RECORDED, LEASED)
         self._inboxes = {
             topic: Inbox(self, topic, _qos(topic, settings.lockstep), raw=True)
             for topic in topics.TOPICS
@@ -57,6 +62,8 @@ class RecorderNode(Node):
 
     def _on_period(self) -> None:
         self._write()
+        if self._progress:
+            self._progress.publish(Float64(data=math.inf if self._failure else self._stamp_ns / 1e9))
 
     def _write(self) -> int:
         batch = [

@@ -12,8 +12,9 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from neural_ctrl_ros.nodes.transport import choose_transport
 from neural_ctrl_ros.support.errors import InputError, RunError
-from neural_ctrl_ros.support.processes import IN_STACK, end_with_parent
+from neural_ctrl_ros.support.processes import IN_STACK, STOP_PATIENCE, end_with_parent
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -22,16 +23,22 @@ class Finished(Exception):  # noqa: N818
     """Raised from a callback by a node whose work is done."""
 
 
-def start_ros(arguments: list[str]) -> None:
+def start_ros(arguments: list[str], context: Any = None) -> None:
     """rclpy's own signal handling would close the context before a last command could go out."""
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    choose_transport()
+    rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
 
 
 def run_node(make_node: Callable[[], Any]) -> None:
     """Spin until a signal or an error, then call the node's `finish`, whatever happened."""
+    stop = threading.Event()
+
+    def interrupt(*_: Any) -> None:
+        _begin_to_stop(stop)  # the exception is lost if it is raised in a destructor or a callback
+        raise KeyboardInterrupt
+
     for number in _STOP_SIGNALS:
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, interrupt)
     if IN_STACK in os.environ:
         end_with_parent()
     try:
@@ -41,7 +48,7 @@ def run_node(make_node: Callable[[], Any]) -> None:
             raise InputError(f"the ROS arguments cannot be used: {error}") from None
         node = make_node()
         try:
-            _spin(node)
+            _spin(node, stop)
         finally:
             node.finish()
             node.destroy_node()
@@ -54,9 +61,16 @@ def run_node(make_node: Callable[[], Any]) -> None:
         rclpy.try_shutdown()
 
 
-def _spin(node: Any) -> None:
+def _begin_to_stop(stop: threading.Event) -> None:
+    """The alarm ends a process that is stuck, which a launcher that was killed cannot do."""
+    if not stop.is_set():
+        stop.set()
+        signal.alarm(STOP_PATIENCE)
+
+
+def _spin(node: Any, stop: threading.Event) -> None:
     """Callbacks run on a thread, so that a signal neither interrupts one nor waits for one."""
-    executor, stop = SingleThreadedExecutor(), threading.Event()
+    executor = SingleThreadedExecutor()
     errors: list[BaseException] = []
 
     def spin() -> None:
@@ -67,7 +81,7 @@ def _spin(node: Any) -> None:
             errors.append(error)
 
     def ask_to_stop(*_: Any) -> None:
-        stop.set()
+        _begin_to_stop(stop)
         executor.create_task(lambda: None)
 
     executor.add_node(node)

@@ -7,10 +7,10 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
 
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.messages import command_of
+from neural_ctrl_ros.nodes.clock import ClockOutput
 from neural_ctrl_ros.nodes.conversions import set_state, time_message
 from neural_ctrl_ros.nodes.diagnostics import OK, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
@@ -58,9 +58,7 @@ class SimulatorNode(Node):
         self._odometry = publisher(self, topics.ODOM, qos)
         self._truth = publisher(self, topics.GROUND_TRUTH, qos)
         self._tick = publisher(self, topics.TICK, RELIABLE)
-        self._clock_publisher = self._on_simulated_time and self.create_publisher(
-            Clock, "/clock", 1
-        )
+        self._clock_output = self._on_simulated_time and ClockOutput(self)
         commands = topics.command_topic(self._vehicle.takes_attitude)
         subscribe(self, commands, self._on_command, SENSOR if settings.realtime else RELIABLE)
         self._peers = Peers(self, settings.wait_for, not settings.realtime, self._proceed)
@@ -110,8 +108,8 @@ class SimulatorNode(Node):
             self._proceed()
 
     def _proceed(self) -> None:
-        world = self._world
-        if self._answered and self._peers.allow((world.step + 1) * world.period_ns / 1e9):
+        world, period = self._world, self._world.period_ns / 1e9
+        if self._answered and self._peers.allow((world.step + 1) * period, period):
             if world.step == 1:
                 self._began = time.monotonic()
             self._advance()
@@ -137,12 +135,12 @@ class SimulatorNode(Node):
         stamp_ns = self._epoch_ns + world.step * world.period_ns
         self._message.header.stamp = self._stamp = time_message(stamp_ns)
         self._answered = False
-        if self._clock_publisher and (
+        if self._clock_output and (
             self._settings.realtime or time.monotonic() - self._clock_sent_at > _CLOCK_PERIOD
         ):
             self._clock_sent_at = time.monotonic()
             now = time_message(stamp_ns + round(world.sensing_delay * 1e9))
-            self._clock_publisher.publish(Clock(clock=now))
+            self._clock_output.publish(now)
         self._ask()
         set_state(self._message, world.truth.tolist())
         self._truth.publish(self._message)

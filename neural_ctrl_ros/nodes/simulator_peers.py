@@ -12,6 +12,7 @@ from neural_ctrl_ros.support.errors import RunError, unknown
 
 _PEERS = ("controller", "trajectory", "imaginary_world", "recorder")
 _ABSENCE = 30.0  # s after which a node that is not in the graph counts as dead
+_UNRECORDED = HISTORY.depth // 2  # steps; the recorder's queues hold no more than that depth
 
 
 class Peers:
@@ -24,6 +25,7 @@ class Peers:
         self._active = "controller" not in expected
         self._has_path = "trajectory" not in expected
         self._horizon = 0.0 if lockstep and "imaginary_world" in expected else math.inf
+        self._recorded = 0.0 if lockstep and self._recorder else math.inf
         self._learner_seen = False
         self._active_since = self._created
         self.missing = ""
@@ -31,6 +33,8 @@ class Peers:
         if self._horizon == 0:
             subscribe(node, topics.HORIZON, self._on_horizon, HISTORY)
             subscribe(node, topics.MODEL, lambda _: None, LEASED, self._on_learners, raw=True)
+        if self._recorded == 0:
+            subscribe(node, topics.RECORDED, self._on_recorded, LEASED, self._on_recorders)
 
     def are_ready(self) -> bool:
         """For the first step."""
@@ -41,18 +45,25 @@ class Peers:
         self.missing = "controller" if not self._active else "recorder" if unrecorded else ""
         return not self.missing
 
-    def allow(self, stamp: float) -> bool:
+    def allow(self, stamp: float, period: float) -> bool:
         """For each later step."""
         absent = not self._learner_seen and time.monotonic() - self._created > _ABSENCE
         if absent and stamp >= self._horizon:
             self._give_up_on_learner()
-        if not self._has_path:
-            name = self._node.resolve_topic_name(topics.TRAJECTORY.name)
-            if not self._node.count_publishers(name):
-                self._fail_if_overdue("trajectory")
-        learning = stamp >= self._horizon - 1e-9
-        self.missing = "trajectory" if not self._has_path else "imaginary world" if learning else ""
+        if not self._has_path and not self._count_publishers(topics.TRAJECTORY):
+            self._fail_if_overdue("trajectory")
+        behind = {
+            "trajectory": not self._has_path,
+            "imaginary world": stamp >= self._horizon - 1e-9,
+            "recorder": stamp > self._recorded + _UNRECORDED * period,
+        }
+        if behind["recorder"] and not self._count_publishers(topics.RECORDED):
+            self._on_recorders(0)
+        self.missing = next((name for name, is_behind in behind.items() if is_behind), "")
         return not self.missing
+
+    def _count_publishers(self, topic: topics.Topic) -> int:
+        return self._node.count_publishers(self._node.resolve_topic_name(topic.name))
 
     def _fail_if_overdue(self, name: str) -> None:
         if time.monotonic() - self._active_since > _ABSENCE:
@@ -68,6 +79,14 @@ class Peers:
     def _on_horizon(self, message: Any) -> None:
         self._horizon = max(self._horizon, message.data)
         self._on_news()
+
+    def _on_recorded(self, message: Any) -> None:
+        self._recorded = message.data
+        self._on_news()
+
+    def _on_recorders(self, count: int) -> None:
+        if count == 0:
+            self._recorded = math.inf
 
     def _on_learners(self, count: int) -> None:
         if count > 0:

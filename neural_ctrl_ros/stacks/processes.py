@@ -23,16 +23,22 @@ _ERROR_PREFIX = "error: "
 
 def claim_namespace(namespace: str) -> socket.socket:
     """Two controllers in one namespace would drive one vehicle. Held until closed, or we die."""
-    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if claim := claim_name(f"{os.environ.get('ROS_DOMAIN_ID') or '0'}/{namespace}"):
+        return claim
+    raise InputError(
+        f"namespace '/{namespace}' is in use by another stack on this computer: "
+        "end that one, or give another namespace:="
+    )
+
+
+def claim_name(name: str) -> socket.socket | None:
+    """None if another process on this computer holds it."""
     claim = socket.socket(socket.AF_UNIX)
     try:
-        claim.bind(f"\0neural_ctrl_{sha256(f'{domain}/{namespace}'.encode()).hexdigest()}")
+        claim.bind(f"\0neural_ctrl_{sha256(name.encode()).hexdigest()}")
     except OSError:
         claim.close()
-        raise InputError(
-            f"namespace '/{namespace}' is in use by another stack on this computer: "
-            "end that one, or give another namespace:="
-        ) from None
+        return None
     return claim
 
 
@@ -49,7 +55,7 @@ class RunningStack:
     def __enter__(self) -> "RunningStack":
         self._folder = tempfile.TemporaryDirectory(prefix="neural_ctrl_")
         for node in self._plan.nodes:
-            self._start(node)
+            self.start(node)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -82,17 +88,15 @@ class RunningStack:
         if "recorder" in self.processes and self.processes["recorder"].returncode:
             raise RunError(self._errors.get("recorder", "the recorder died; the bag is cut short"))
 
-    def _start(self, node: NodePlan) -> None:
+    def start(self, node: NodePlan) -> None:
+        """Also for a node that has ended."""
         name = node.executable
+        self._ended.discard(name)
         file = Path(self._folder.name, f"{name}.yaml")
         file.write_text(yaml.dump({"/**": {"ros__parameters": node.parameters}}, Dumper=_Quoting))
-        arguments = [
-            "--ros-args",
-            "-r",
-            f"__ns:=/{self._plan.namespace}",
-            "--params-file",
-            str(file),
-        ]
+        arguments = ["--ros-args", "--params-file", str(file)]
+        for old, new in {"__ns": f"/{self._plan.namespace}", **self._plan.remappings}.items():
+            arguments += ["-r", f"{old}:={new}"]
         process = start_child(f"neural_ctrl_ros.nodes.{name}", arguments, subprocess.PIPE)
         self.processes[name] = process
         self._readers[name] = threading.Thread(

@@ -9,22 +9,27 @@ from typing import Any, Literal, NamedTuple
 from pydantic import field_validator
 
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER
+from neural_ctrl_ros.support.defaults import VEHICLE
 from neural_ctrl_ros.support.settings import Settings, parameter
 
 SUMMARY_FILE = "simulation.json"  # a node may leave it in the run's folder, to join the metrics
+SHARED_CLOCK = "shared_clock"  # a node's name for /clock, where that is remapped
+_TIME_KEEPERS = ("simulator", "gazebo_bridge", "player")
 Authority = Literal["shadow", "limited", "full"]
-AUTHORITY = "who drives: the baseline (shadow), the law within a cap (limited), or the law (full)"
 
 
 class StackArguments(Settings):
     """Any other name is a parameter of the controller, or of the learner if under `learner.`."""
 
-    vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
+    vehicle: str = parameter("bluerov2", VEHICLE)
     controller: str = parameter(DEFAULT_CONTROLLER, "the law: a name, or the path of a .py file")
     gains: str = parameter("", "a gains file to use over the vehicle's defaults")
     model: str = parameter("", "a learned model to start from; it is only read")
     path: str = parameter("", "a shipped path, a YAML or CSV file, or entries in braces")
-    authority: Authority = parameter("shadow", AUTHORITY)
+    authority: Authority = parameter(
+        "shadow",
+        "who drives: the baseline (shadow), the law within a cap (limited), or the law (full)",
+    )
     namespace: str = parameter("", "the namespace of every node and topic")
     use_sim_time: bool = parameter(False, "take the time from /clock")
     duration: float = parameter(0.0, "stop after this long; 0 runs until Ctrl-C", "s", (0, 1e7))
@@ -53,6 +58,13 @@ class StackPlan:
     out: Path | None
     starting_model: Path | None = None
     resolved: dict[str, Any] = field(default_factory=dict)  # kept with the run
+
+    @property
+    def remappings(self) -> dict[str, str]:
+        """For every node. A stack that makes its own time hears no other's /clock."""
+        if any(node.executable in _TIME_KEEPERS for node in self.nodes):
+            return {"/clock": "clock", SHARED_CLOCK: "/clock"}
+        return {}
 
 
 class Stack(NamedTuple):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 _PR_SET_PDEATHSIG, _prctl = 1, ctypes.CDLL(None).prctl
-_PATIENCE = 15.0  # s for a child to end when asked
+STOP_PATIENCE = 15  # s for a child to end when asked
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
 IN_STACK = "NEURAL_CTRL_IN_STACK"  # set for a node that should end with whatever started it
 
@@ -52,9 +52,18 @@ def stop_children(processes: Sequence["subprocess.Popen[str]"]) -> None:
         process.send_signal(signal.SIGTERM)
     for process in processes:
         with suppress(subprocess.TimeoutExpired):
-            process.wait(_PATIENCE)
+            process.wait(STOP_PATIENCE)
         process.kill()
         process.wait()
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 @cache

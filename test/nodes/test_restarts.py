@@ -160,4 +160,4 @@ def test_the_simulator_does_not_wait_for_a_node_that_is_gone(graph, monkeypatch,
     monkeypatch.setattr(simulator_peers, "_ABSENCE", -1.0)
     peers = simulator_peers.Peers(graph.node, name, True, lambda: None)
     with pytest.raises(RunError, match=f"the {name} node is not running"):
-        assert peers.are_ready() and peers.allow(0.04)
+        assert peers.are_ready() and peers.allow(0.04, 0.02)
