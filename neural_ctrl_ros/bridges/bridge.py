@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 
 from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps, at_once
-from neural_ctrl_ros.bridges.motion_capture import MotionCapture
+from neural_ctrl_ros.bridges.outside_navigation import OutsideNavigation
 from neural_ctrl_ros.bridges.port import Clock, Port
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _JUMP = 0.5  # m between two samples: a reset of the estimate, not motion
-_LEAST_AGE_LIMIT = 1.0  # s
+_NEW_TIMELINE = 1.0  # s by which a state's stamp must go back to be believed
+_SAME_STAMP = 5e-6  # s; what is lost on the way through the wall's clock and back
+_LARGEST = 1e9
+_NO_COMMANDS = "no commands"
+_STALE_SHARE = 0.6  # of `fault_timeout`, after which TCP gives up what it has not delivered
 _ANSWER_SHARE, _SLOWEST_ANSWER = 0.01, 0.2  # of each command in the mean; s
 
 
@@ -52,11 +56,14 @@ class Bridge(ABC):
     """Call `poll` when `port` has input, and at least every 10 ms; then empty `outputs`.
 
     Every time and stamp is on `clock`, which is steady. Nothing here blocks.
+
+    A controller that cannot use the states goes on sending blind commands, under stamps of its
+    own. Those are driven, but only an answer, which has a state's stamp, keeps the bridge engaged.
     """
 
     def __init__(self, vehicle: Vehicle, settings: BridgeSettings, clock: Clock) -> None:
         self.vehicle, self.settings, self.clock = vehicle, settings, clock
-        self.port = Port(settings.connection, clock)
+        self.port = Port(settings.connection, clock, _STALE_SHARE * settings.fault_timeout)
         self.outputs: deque[Output] = deque([Engagement(False)], maxlen=10_000)
         self.engaged = False
         self.fault = ""  # why it last disengaged unasked; kept until it is engaged again
@@ -65,7 +72,9 @@ class Bridge(ABC):
         self.rejection = ""  # why the last command was dropped
         self.rejected = 0
         self.answer_time = 0.0  # the usual time from a state's stamp until its command is here
-        self.motion_capture = MotionCapture(settings.mocap)
+        self.outside = OutsideNavigation(settings.mocap, clock)
+        self._polled_at = self._answered_at = -math.inf
+        self._state_stamps: deque[float] = deque(maxlen=200)
         self._command_stamp = math.nan
         self._anchor = [math.nan] * 3
         self._job: Job | None = None
@@ -102,7 +111,7 @@ class Bridge(ABC):
         yield from ()
 
     def forward(self, stamp: float, state: Sequence[float]) -> None:  # noqa: B027
-        """Pass on outside navigation: a pose (7 numbers) or a whole state (13)."""
+        """Pass on screened outside navigation: a pose (7 numbers) or a whole state (13)."""
 
     def requests(self) -> dict[str, Callable[[], Steps[str]]]:
         """Further services by name; each is run through `start`."""
@@ -120,6 +129,8 @@ class Bridge(ABC):
         self.outputs.append(Notice(text, alarming))
 
     def poll(self) -> None:
+        self._notice_pause()
+        self._polled_at = self.clock()
         self.exchange()
         if self._job:
             self._job.advance()
@@ -132,10 +143,11 @@ class Bridge(ABC):
 
     def command(self, stamp: float, values: Sequence[float]) -> None:
         """`stamp` is that of the state which it answers. A bad command feeds no watchdog."""
+        self._notice_pause()
         now = self.clock()
-        if not all(math.isfinite(value) for value in values):
+        if not all(abs(value) < _LARGEST for value in values):
             problem = "a command has a value that is not finite"
-        elif not abs(now - stamp) < max(self.settings.fault_timeout, _LEAST_AGE_LIMIT):
+        elif not abs(now - stamp) < self.settings.fault_timeout:
             problem = "a command is not stamped as recent odometry"
         elif abs(stamp - self._command_stamp) < 1e-4:
             problem = "a command repeats the last stamp"
@@ -146,14 +158,16 @@ class Bridge(ABC):
             self.rejected += 1
             return
         self.commanded_at, self._command_stamp = now, stamp
-        self.answer_time += _ANSWER_SHARE * (min(now - stamp, _SLOWEST_ANSWER) - self.answer_time)
+        if any(abs(stamp - known) < _SAME_STAMP for known in reversed(self._state_stamps)):
+            self._answered_at, taken = now, min(now - stamp, _SLOWEST_ANSWER)
+            self.answer_time += _ANSWER_SHARE * (taken - self.answer_time)
         if self.engaged:
             self.drive(values)
 
-    def capture(self, stamp: float, position: Sequence[float], attitude: Sequence[float]) -> None:
-        """A pose from motion capture, in its own axes."""
-        if (pose := self.motion_capture.accept(stamp, position, attitude)) is not None:
-            self.forward(stamp, pose.tolist())
+    def navigate(self, stamp: float, seen: Sequence[float]) -> None:
+        """Outside navigation as it came: a pose in motion capture's own axes, or a whole state."""
+        if accepted := self.outside.accept(stamp, seen):
+            self.forward(*accepted)
 
     def engage(self, wanted: bool) -> Job:
         return self.start(self._engage()) if wanted else Job(at_once(self._disengage))
@@ -179,23 +193,26 @@ class Bridge(ABC):
             self.outputs.append(Engagement(False))
             self.release()
 
+    def end(self) -> None:
+        """The process is ending. Go on polling until it `is_settled`, and then `close`."""
+        was_engaged = self.engaged
+        self.stop("the bridge is ending")
+        if was_engaged:
+            self.announce("disengaged: the bridge is ending", alarming=True)
+
     def close(self) -> None:
         self.port.close()
 
     def checks(self) -> list[Check]:
-        has_state = self.clock() - self.state_at <= self.settings.fault_timeout
-        commanded = self.clock() - self.commanded_at <= self.settings.fault_timeout
-        silence = self.rejection or "no commands arrive: is the controller active?"
-        return [
-            *self.own_checks(),
-            Check("state", has_state, "arrives" if has_state else "no valid state arrives"),
-            Check("commands", commanded, "arrive" if commanded else silence),
-        ]
+        silence = self._why_unanswered()
+        fix = ": is the controller active?" * (silence == _NO_COMMANDS)
+        commands = Check("commands", not silence, silence + fix or "arrive")
+        return [*self.own_checks(), self._check_state(), commands]
 
     def report_state(self, stamp: float, values: Sequence[float]) -> None:
         """A valid state. One whose stamp does not advance is dropped."""
         last = self.state
-        if last and last.stamp - _LEAST_AGE_LIMIT < stamp <= last.stamp:
+        if last and last.stamp - _NEW_TIMELINE < stamp <= last.stamp:
             return
         for axis in range(3):
             step = values[axis] - last.values[axis] if last else math.nan
@@ -204,6 +221,7 @@ class Bridge(ABC):
             elif abs(step) > _JUMP:
                 self._anchor[axis] += step
         self.state, self.state_at = State(stamp, values), self.clock()
+        self._state_stamps.append(stamp)
         self.outputs.append(self.state)
 
     def _engage(self) -> Steps[str]:
@@ -224,12 +242,33 @@ class Bridge(ABC):
             self.announce("disengaged on request")
         return "disengaged"
 
+    def _notice_pause(self) -> None:
+        """What waited in the buffers meanwhile would otherwise pass for fresh."""
+        if self.engaged and self.clock() - self._polled_at > self.settings.fault_timeout:
+            self.trip("the bridge was held up")
+
+    def _check_state(self) -> Check:
+        if not self.state or self.clock() - self.state_at > self.settings.fault_timeout:
+            return Check("state", False, "no valid state arrives")
+        if (age := self.state_at - self.state.stamp) > self.settings.fault_timeout / 2:
+            fix = "look for a slow link, or a source whose clock is behind"
+            return Check("state", False, f"is {age:.2f} s old on arrival: {fix}")
+        return Check("state", True, "arrives")
+
+    def _why_unanswered(self) -> str:
+        now = self.clock()
+        if now - self._answered_at <= self.settings.fault_timeout:
+            return ""
+        if now - self.commanded_at <= self.settings.command_timeout:
+            return "the controller does not answer the odometry"
+        return self.rejection or _NO_COMMANDS
+
     def _own_hazard(self) -> str:
-        now, settings = self.clock(), self.settings
-        if now - self.state_at > settings.fault_timeout:
+        settings = self.settings
+        if self.clock() - self.state_at > settings.fault_timeout:
             return "no valid state"
-        if now - self.commanded_at > settings.fault_timeout:
-            return self.rejection or "no commands"
+        if silence := self._why_unanswered():
+            return silence
         assert self.state is not None
         reaches = (settings.reach, settings.reach, settings.reach_vertical)
         for value, anchor, reach in zip(self.state.values, self._anchor, reaches, strict=False):

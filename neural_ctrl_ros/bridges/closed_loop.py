@@ -1,5 +1,6 @@
 """A vehicle stack without ROS, on the rehearsal's own clock: for tests, and for measurements."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +14,7 @@ from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.loop.settings import gains_in
 
 _WATCHDOG_PERIOD = 0.025  # s
+_OUT_OF_STEP = 3e-4  # s; a real timer does not fire at the very stamps of the samples
 
 
 class ClosedLoop:
@@ -34,6 +36,7 @@ class ClosedLoop:
             trainer = make_trainer(loop.controller, gains, loop.vehicle)
             self.learner = Learner(loop.vehicle, None, None, trainer)
         self._navigation_due = 0.0
+        self._lead = math.nan  # the last usable state's stamp, less the time at which it came
         loop.engage(False)
 
     def run(self, seconds: float, until: Callable[[], object] = bool) -> bool:
@@ -65,8 +68,8 @@ class ClosedLoop:
                     self.loop.engage(output.engaged)
                 case Notice():
                     self.notices.append(output.text)
-        if self.controller_lives and (state := self.bridge.state):
-            self._coast(state)
+        if self.controller_lives:
+            self._coast()
         while self.learner and self.learner.ready():
             self.loop.offer(self.learner.train())
 
@@ -74,22 +77,21 @@ class ClosedLoop:
         now = self.rehearsal.time
         if now + 1e-9 >= self._navigation_due and self.navigation_lives:
             self._navigation_due = now + NAVIGATION_PERIOD
-            if (seen := self.rehearsal.navigation()) and len(seen) == 7:
-                self.bridge.capture(now, seen[:3], seen[3:])
-            elif seen:
-                self.bridge.forward(now, seen)
+            if seen := self.rehearsal.navigation():
+                self.bridge.navigate(now, seen)
 
     def _answer(self, state: State) -> None:
-        if self.loop.step(state.stamp, state.values):
+        if self.loop.step(state.stamp, state.values, self.rehearsal.time - state.stamp):
+            self._lead = state.stamp - self.rehearsal.time
             self.bridge.command(state.stamp, self.loop.command.tolist())
         if self.learner:
             self.learner.add_states(np.array([state.stamp]), np.array([state.values]))
             if self.applied is None and self.bridge.engaged:
                 self.learner.add_commands(np.array([state.stamp]), np.array([self.loop.command]))
 
-    def _coast(self, state: State) -> None:
+    def _coast(self) -> None:
         """As the controller node's watchdog does, while odometry is late or unusable."""
-        now = state.stamp + self.rehearsal.time - self.bridge.state_at
+        now = self.rehearsal.time + self._lead + _OUT_OF_STEP
         if now > self.loop.time + _WATCHDOG_PERIOD and self.loop.wait(now):
             self.bridge.command(now, self.loop.command.tolist())
 

@@ -1,5 +1,7 @@
 """A UDP, TCP or serial connection that never blocks or raises, and reopens by itself."""
 
+import math
+import os
 import re
 import socket
 from collections.abc import Callable, Iterator
@@ -12,6 +14,7 @@ Clock = Callable[[], float]
 _RETRY = 0.5  # s between attempts to reopen
 _READS = 200  # at most in one go, so that a flood cannot starve a watchdog
 _BAUD = 115200
+_LOYALTY = 2.0  # s for which a silent peer keeps its place
 _NETWORK = re.compile(r"(udp|udpin|udpout|tcp|tcpin):([\w.-]+):(\d{1,5})")
 _SERIAL = re.compile(r"(/[^,]+)(?:,(\d+))?")
 
@@ -41,9 +44,12 @@ def free_port(kind: socket.SocketKind = socket.SOCK_DGRAM) -> int:
 
 
 class Port:
-    """`problem` says why it is closed. `openings` tells a reader when to drop half a frame."""
+    """`problem` says why it is closed. `openings` tells a reader when to drop half a frame.
 
-    def __init__(self, text: str, clock: Clock) -> None:
+    What TCP has not delivered within `stale` seconds is given up, with its connection.
+    """
+
+    def __init__(self, text: str, clock: Clock, stale: float = 1.0) -> None:
         self.text, self.address, self._clock = text, parse_address(text), clock
         self.datagrams = self.address.scheme.startswith("udp")
         self.problem, self.openings = "", 0
@@ -51,7 +57,9 @@ class Port:
         self._listener: socket.socket | None = None
         self._target: Any = None
         self._sender: Any = None
-        self._retry_at = clock()
+        self._rival: Any = None
+        self._trusted_at = self._rival_at = -math.inf
+        self._retry_at, self._stale = clock(), stale
         scheme, place, number = self.address
         try:
             if scheme != "serial":
@@ -80,9 +88,24 @@ class Port:
                 return
             yield data
 
-    def trust_sender(self) -> None:
-        """From now on, answer whoever sent the last datagram. A stranger's packet moves nothing."""
-        self._target = self._sender
+    def trust_sender(self) -> bool:
+        """From now on, answer whoever sent the last datagram; unless another peer is still alive.
+
+        Call it only for what a peer would send, so that a stranger's packet moves nothing.
+        """
+        now = self._clock()
+        if self._sender != self._target and now - self._trusted_at < _LOYALTY:
+            self._rival, self._rival_at = self._sender, now
+            return False
+        self._target, self._trusted_at = self._sender, now
+        return True
+
+    @property
+    def rivalry(self) -> str:
+        """Names the two senders, while a second one passes for the peer."""
+        if self._clock() - self._rival_at >= _LOYALTY or self._rival == self._target:
+            return ""
+        return " and ".join(f"{host}:{number}" for host, number in (self._target, self._rival))
 
     def send(self, data: bytes) -> None:
         """What cannot go at once is dropped."""
@@ -90,7 +113,7 @@ class Port:
             return
         try:
             if self.address.scheme == "serial":
-                self._device.write(data)
+                os.write(self._device.fileno(), data)  # pyserial's spins, or fails if descheduled
             elif self.address.scheme != "udpin":
                 self._device.send(data)
             elif self._target:
@@ -134,7 +157,7 @@ class Port:
         if scheme == "serial":
             from serial import Serial
 
-            return Serial(place, number, timeout=0, write_timeout=0.005, exclusive=True)
+            return Serial(place, number, timeout=0, exclusive=True)
         if self._listener:
             device = self._listener.accept()[0]
         else:
@@ -143,7 +166,7 @@ class Port:
         if not self.datagrams:
             device.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             # Or a cut cable would deliver old commands when it is plugged in again.
-            device.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000)
+            device.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(self._stale * 1e3))
         if scheme == "udpin":
             device.bind(self._endpoint)
         elif scheme != "tcpin":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.support.defaults import SEED_RANGE, VEHICLE
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 
@@ -16,12 +17,12 @@ NAVIGATION_PERIOD = 0.02  # s
 
 class RehearsalSettings(Settings):
     autopilot: AutopilotName = parameter("ardusub", "what is simulated")
-    vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
+    vehicle: str = parameter("bluerov2", VEHICLE)
     sitl: str = parameter(STAND_IN, "the path of the firmware's SITL program, or 'stand-in'")
     port: int = parameter(14550, "the bridge's port, on loopback", "", (1, 65535))
     scenario: str = parameter("rov_helix", "gives the plant and its surroundings")
     changes: str = parameter("{}", "changes to the scenario, such as '{water.current: 0.1}'")
-    seed: int = parameter(0, "draws the plant and the noise", "", (0, 2**31 - 1))
+    seed: int = parameter(0, "draws the plant and the noise", "", SEED_RANGE)
     scripted: bool = parameter(True, "make the operator's requests too: engage, start the path")
 
 

@@ -3,20 +3,21 @@
 from typing import Literal
 
 from neural_ctrl_ros.bridges.motion_capture import MotionCaptureSettings
+from neural_ctrl_ros.support.defaults import VEHICLE
 from neural_ctrl_ros.support.settings import Settings, parameter
-
-CONNECTION = "udpin:, udpout: or tcp:HOST:PORT, or /dev/DEVICE,BAUD"
 
 
 class BridgeSettings(Settings):
-    vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
-    connection: str = parameter("udpin:127.0.0.1:14550", CONNECTION)
+    vehicle: str = parameter("bluerov2", VEHICLE)
+    connection: str = parameter(
+        "udpin:127.0.0.1:14550", "udpin:, udpout: or tcp:HOST:PORT, or /dev/DEVICE,BAUD"
+    )
     rate: float = parameter(50.0, "odometry messages a second", "Hz", (10, 200))
     command_timeout: float = parameter(
         0.15, "an older command is replaced by the neutral one", "s", (0.02, 1e4)
     )
     fault_timeout: float = parameter(
-        0.5, "this long without commands, state or link is a fault", "s", (0.05, 1e4)
+        0.5, "this long without answers, state or link is a fault", "s", (0.05, 1e4)
     )
     reach: float = parameter(
         6.0, "farther along x or y from where it was engaged is a fault", "m", (0.1, 1e8)

@@ -18,16 +18,28 @@ class Endpoint(NamedTuple):
     type: str
 
 
+class Mismatch(NamedTuple):
+    """Of quality of service."""
+
+    topic: str
+    writer: str
+    reader: str
+    why: str
+
+
 @dataclass(frozen=True)
 class Wiring:
-    """Topics are by their declared names. The checking node's own endpoints are left out."""
+    """Topics are by their declared names."""
 
     namespace: str  # with a slash at each end
     publishers: Mapping[str, Sequence[Endpoint]]
     subscribers: Mapping[str, Sequence[Endpoint]]
-    mismatches: Sequence[str]  # of quality of service
+    mismatches: Sequence[Mismatch]
     other_odometry: Sequence[str]  # topics of that type elsewhere
     errors: Mapping[str, str]  # on /diagnostics, by node of the namespace
+
+    def publishing(self, *names: str) -> set[str]:
+        return {endpoint.node for name in names for endpoint in self.publishers[name]}
 
     @property
     def on_sim_time(self) -> list[str]:
@@ -40,8 +52,9 @@ def check_graph(wiring: Wiring) -> list[Check]:
     return [
         _row("publishers", _publisher_problems(wiring), "one of odometry, and no rival commands"),
         _row("types", _type_problems(wiring), "as declared"),
-        _row("qos", wiring.mismatches, "every subscriber can hear every publisher"),
+        _check_qos(wiring),
         _check_commands(wiring),
+        _check_engagement(wiring),
         _row("nodes", errors, "none reports an error"),
     ]
 
@@ -89,6 +102,31 @@ def _type_problems(wiring: Wiring) -> list[str]:
         for endpoint in (*wiring.publishers[topic.name], *wiring.subscribers[topic.name])
         if endpoint.type != topic.type
     ]
+
+
+def _check_qos(wiring: Wiring) -> Check:
+    """A deaf viewer is only a warning."""
+    problems = [
+        f"{item.reader} cannot hear {item.topic} from {item.writer}: {item.why}"
+        for item in wiring.mismatches
+    ]
+    in_loop = wiring.publishing(topics.ODOM.name, *COMMANDS)
+    critical = not problems or any(item.reader in in_loop for item in wiring.mismatches)
+    row = _row("qos", problems, "every subscriber can hear every publisher")
+    return row._replace(critical=critical)
+
+
+def _check_engagement(wiring: Wiring) -> Check:
+    name = topics.ENGAGED.name
+    controllers = wiring.publishing(topics.CONTROLLER_EVENTS.name) & wiring.publishing(*COMMANDS)
+    if not (controllers and wiring.publishers[name]):
+        return Check("engagement", True, f"not tested: it needs a controller, and {name}")
+    problems = [
+        f"{node} ignores {name}, so it winds up against the pilot and lunges when engaged: "
+        "activate it with require_engage:=true"
+        for node in sorted(controllers - {endpoint.node for endpoint in wiring.subscribers[name]})
+    ]
+    return _row("engagement", problems, f"the controller heeds {name}")
 
 
 def _check_commands(wiring: Wiring) -> Check:

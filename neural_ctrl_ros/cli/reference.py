@@ -38,7 +38,7 @@ _SERVICES = (
     ("test_axes", "ArduSub: pulse each axis gently, to confirm its sign."),
     ("arm", "PX4: arm at zero thrust, once engaged on the ground."),
     ("takeoff", "PX4: arm, and climb to a hover under PX4's own control."),
-    ("land", "PX4: disengage, and land under PX4's own control."),
+    ("land", "PX4 and QBall 2: disengage, and land under the vehicle's own control."),
 )
 
 

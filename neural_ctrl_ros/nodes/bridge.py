@@ -17,21 +17,23 @@ from rclpy.task import Future
 from std_srvs.srv import SetBool, Trigger
 
 from neural_ctrl_ros.bridges.bridge import Bridge, State
-from neural_ctrl_ros.bridges.check import blocking
-from neural_ctrl_ros.bridges.jobs import Job, Steps
+from neural_ctrl_ros.bridges.check import blocking, require
+from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps
 from neural_ctrl_ros.bridges.settings import BridgeSettings
+from neural_ctrl_ros.checks.graph import check_graph
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.messages import command_of, seconds_of, state_of
 from neural_ctrl_ros.nodes.bridge_outputs import BridgeOutputs
 from neural_ctrl_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
-from neural_ctrl_ros.nodes.wiring import NEWEST, SENSOR, subscribe
+from neural_ctrl_ros.nodes.survey import survey
+from neural_ctrl_ros.nodes.wiring import NEWEST, SENSOR, steady_timer, subscribe, take
 from neural_ctrl_ros.nodes.worker import Worker
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _PERIOD = 0.01  # s; the longest wait for input
-_HAND_BACK = 3.0  # s at most, at the end
-_OTHER_CLOCK = 1.0  # s; outside navigation that seems older is dated by its arrival
+_HAND_BACK = 12.0  # s at most, at the end: time for a landing, and less than a stack's patience
+_RIVAL_PERIOD = 0.25  # s
 
 
 class BridgeNode(Node):
@@ -50,30 +52,36 @@ class BridgeNode(Node):
         self._delays = {name: deque([0.0], 200) for name in ("state_delay_ms", "command_delay_ms")}
         self._outputs = BridgeOutputs(self, vehicle)
 
-        subscribe(self, topics.command_topic(vehicle.takes_attitude), self._on_command, NEWEST)
-        if settings.external == "pose":
-            subscribe(self, topics.MOCAP_POSE, self._on_pose, SENSOR)
-        elif settings.external == "odometry":
-            subscribe(self, topics.EXTERNAL_ODOM, self._on_odometry, SENSOR)
+        commands = topics.command_topic(vehicle.takes_attitude)
+        subscribe(self, commands, self._on_command, NEWEST)
+        self._navigation = None
+        if settings.external != "none":
+            source = topics.MOCAP_POSE if settings.external == "pose" else topics.EXTERNAL_ODOM
+            self._navigation = subscribe(self, source, self._on_navigation, SENSOR)
+        self._exclusive = [self.resolve_topic_name(t.name) for t in (topics.ODOM, commands)]
+        steady_timer(self, _RIVAL_PERIOD, self._watch_rivals)
         group = ReentrantCallbackGroup()  # a request that waits must not hold up a disengagement
         self.create_service(SetBool, "engage", self._on_engage, callback_group=group)
         self.create_service(Trigger, "check", self._on_check)
         for service, steps in bridge.requests().items():
-            self.create_service(Trigger, service, self._server(steps), callback_group=group)
+            self.create_service(
+                Trigger, service, self._server(service, steps), callback_group=group
+            )
         Diagnostics(self, vehicle.name, self._health)
         # rclpy's first log line walks every module, which must not happen in the watchdog's thread.
         self.get_logger().info(f"talking to {vehicle.name} on {settings.connection}")
         self._worker = Worker(self, self._turn)
 
     def finish(self) -> None:
+        """The executor has stopped, so this thread does all that is still needed."""
         self._worker.stop()
         bridge, deadline = self._bridge, time.monotonic() + _HAND_BACK
         self._waiting.clear()
-        if bridge.engaged:
-            bridge.announce("disengaged: the bridge is ending", alarming=True)
-        bridge.stop("the bridge is ending")
+        self._take_navigation()
+        bridge.end()
         self._turn()
         while not bridge.is_settled() and time.monotonic() < deadline:
+            self._take_navigation()
             self._turn()
         bridge.close()
         self._outputs.deliver()
@@ -86,7 +94,11 @@ class BridgeNode(Node):
             select.select([] if descriptor is None else [descriptor], [], [], _PERIOD)
         woken = time.monotonic()
         with self._lock:
-            bridge.poll()
+            try:
+                bridge.poll()
+            except Exception:
+                bridge.stop("the bridge has failed")  # now, for commands would go on unwatched
+                raise
             outputs = list(bridge.outputs)
             bridge.outputs.clear()
             finished = [item for item in self._waiting if item[0].done]
@@ -105,39 +117,45 @@ class BridgeNode(Node):
             self._bridge.command(stamp, command_of(message, self._bridge.vehicle.mass))
         self._delays["command_delay_ms"].append((time.time_ns() - info["source_timestamp"]) / 1e6)
 
-    def _on_pose(self, message: Any) -> None:
-        p, q = message.pose.position, message.pose.orientation
-        with self._lock:
-            self._bridge.capture(self._dated(message), (p.x, p.y, p.z), (q.w, q.x, q.y, q.z))
+    def _take_navigation(self) -> None:
+        for message, _ in take(self._navigation) if self._navigation else ():
+            self._on_navigation(message)
 
-    def _on_odometry(self, message: Any) -> None:
+    def _on_navigation(self, message: Any) -> None:
+        if hasattr(message, "twist"):
+            seen = state_of(message)
+        else:
+            p, q = message.pose.position, message.pose.orientation
+            seen = (p.x, p.y, p.z, q.w, q.x, q.y, q.z)
+        seconds = seconds_of(message.header.stamp)
+        stamp = seconds - self._outputs.clock_offset() if seconds else time.monotonic()
         with self._lock:
-            self._bridge.forward(self._dated(message), state_of(message))
+            self._bridge.navigate(stamp, seen)
 
-    def _dated(self, message: Any) -> float:
-        now = time.monotonic()
-        stamp = seconds_of(message.header.stamp) - self._outputs.clock_offset()
-        return stamp if 0 <= now - stamp < _OTHER_CLOCK else now
+    def _watch_rivals(self) -> None:
+        for name in self._exclusive if self._bridge.engaged else ():
+            if self.count_publishers(name) > 1:
+                with self._lock:
+                    if self._bridge.engaged:
+                        self._bridge.trip(f"{name} has a second publisher")
 
     async def _on_engage(self, request: Any, response: Any) -> Any:
-        if request.data and (rivalry := self._rivalry()):
-            response.message = rivalry
-            return response
-        return await self._answer(partial(self._bridge.engage, request.data), response)
+        start = partial(self._bridge.engage, request.data)
+        return await self._answer(start, response, request.data and not self._bridge.engaged)
 
-    def _rivalry(self) -> str:
-        for topic in (topics.ODOM, topics.command_topic(self._bridge.vehicle.takes_attitude)):
-            if self.count_publishers(name := self.resolve_topic_name(topic.name)) > 1:
-                return f"publishers: {name} has several: end the others, or remap them"
-        return ""
-
-    def _server(self, steps: Callable[[], Steps[str]]) -> Any:
+    def _server(self, name: str, steps: Callable[[], Steps[str]]) -> Any:
         async def serve(request: Any, response: Any) -> Any:
-            return await self._answer(lambda: self._bridge.start(steps()), response)
+            return await self._answer(lambda: self._bridge.start(steps()), response, name != "land")
 
         return serve
 
-    async def _answer(self, start: Callable[[], Job], response: Any) -> Any:
+    async def _answer(self, start: Callable[[], Job], response: Any, moves: bool) -> Any:
+        """What sets the vehicle moving needs a sound graph. What stops it needs nothing."""
+        try:
+            require(check_graph(survey(self)) if moves else ())
+        except Refusal as refusal:
+            response.message = str(refusal)
+            return response
         future = Future(executor=self.executor)
         with self._lock:
             job = start()

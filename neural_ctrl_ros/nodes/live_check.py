@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from rclpy import spin_until_future_complete, try_shutdown
 from rclpy.node import Node
-from rclpy.qos import QoSCompatibility, qos_check_compatible
 from std_srvs.srv import Trigger
 
 from neural_ctrl_ros.bridges.check import Check
-from neural_ctrl_ros.checks.graph import CLOCK, Endpoint, Wiring, bridge_checks, check_graph
+from neural_ctrl_ros.checks.graph import CLOCK, Wiring, bridge_checks, check_graph
 from neural_ctrl_ros.checks.odometry import Heard, needs_of
 from neural_ctrl_ros.checks.signals import check_signals
 from neural_ctrl_ros.logs import topics
@@ -21,6 +20,7 @@ from neural_ctrl_ros.logs.messages import seconds_of, state_of
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.nodes.diagnostics import ERROR
 from neural_ctrl_ros.nodes.runner import start_ros
+from neural_ctrl_ros.nodes.survey import CHECKER, survey
 from neural_ctrl_ros.nodes.wiring import HISTORY, SENSOR_BACKLOG, Inbox
 from neural_ctrl_ros.signals.log import Event, Series
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
@@ -54,7 +54,7 @@ def check_live(
 class Listener:
     def __init__(self, namespace: str) -> None:
         node = self._node = Node(
-            f"check_{os.getpid()}", namespace=namespace, start_parameter_services=False
+            f"{CHECKER}{os.getpid()}", namespace=namespace, start_parameter_services=False
         )
         self._namespace = node.get_namespace().rstrip("/") + "/"
         # Best effort, as the controller hears it; and a reliable reader could hold up its writer.
@@ -106,28 +106,8 @@ class Listener:
         return events
 
     def wiring(self) -> Wiring:
-        node = self._node
-        publishers, subscribers, mismatches = {}, {}, []
-        for name in (CLOCK, *(topic.name for topic in topics.TOPICS)):
-            full = node.resolve_topic_name(name)
-            writers = node.get_publishers_info_by_topic(full)
-            readers = node.get_subscriptions_info_by_topic(full)
-            readers = [info for info in readers if not info.node_name.startswith("check_")]
-            publishers[name] = [_endpoint(info) for info in writers]
-            subscribers[name] = [_endpoint(info) for info in readers]
-            mismatches += [
-                f"{_endpoint(reader).node} cannot hear {name} from {_endpoint(writer).node}: {why}"
-                for writer in writers
-                for reader in readers
-                if not name.startswith("/") and (why := _incompatibility(writer, reader))
-            ]
-        elsewhere = [
-            name
-            for name, types in node.get_topic_names_and_types()
-            if topics.ODOM.type in types and node.count_publishers(name)
-        ]
         errors = {name: s.message for name, s in self._statuses.items() if s.level == ERROR}
-        return Wiring(self._namespace, publishers, subscribers, mismatches, elsewhere, errors)
+        return survey(self._node, errors)
 
     def ask_bridge(self, patience: float) -> list[Check]:
         if not self._node.count_services(self._namespace + "check"):
@@ -156,12 +136,3 @@ class Listener:
 def _arrival(times: dict[str, int]) -> float:
     """Some middleware does not say when a message was received."""
     return (times["received_timestamp"] or time.time_ns()) / 1e9
-
-
-def _endpoint(info: Any) -> Endpoint:
-    return Endpoint(f"{info.node_namespace.rstrip('/')}/{info.node_name}", info.topic_type)
-
-
-def _incompatibility(writer: Any, reader: Any) -> str:
-    verdict, reason = qos_check_compatible(writer.qos_profile, reader.qos_profile)
-    return reason.replace("ERROR: ", "").strip("; ") if verdict == QoSCompatibility.ERROR else ""

@@ -71,6 +71,13 @@ def deliver(*publishers: Any) -> None:
             item.wait_for_all_acked(Duration(seconds=0.3))
 
 
+def take(subscription: Any) -> Iterator[tuple[Any, dict[str, int]]]:
+    """Each waiting message, with the times at which it was sent and received."""
+    with subscription.handle:
+        while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+            yield taken
+
+
 class Inbox:
     """A subscription that is emptied in batches, at a tenth of the cost of a callback for each."""
 
@@ -82,13 +89,7 @@ class Inbox:
         self.name: str = self._subscription.topic_name
 
     def take(self) -> Iterator[tuple[Any, dict[str, int]]]:
-        """Each waiting message, with the times at which it was sent and received."""
-        subscription = self._subscription
-        with subscription.handle:
-            while taken := subscription.handle.take_message(
-                subscription.msg_type, subscription.raw
-            ):
-                yield taken
+        return take(self._subscription)
 
     def messages(self) -> list[Any]:
         return [message for message, _ in self.take()]

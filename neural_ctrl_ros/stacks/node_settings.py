@@ -2,14 +2,13 @@
 
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER
 from neural_ctrl_ros.learning.learner import LearnerSettings
+from neural_ctrl_ros.support.defaults import SEED_RANGE, VEHICLE
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.trajectories.fence import Fence
 
-SEED_RANGE = (0, 2**31 - 1)
-
 
 class NodeSettings(Settings):
-    vehicle: str = parameter("bluerov2", "a shipped vehicle, or the path of a vehicle file")
+    vehicle: str = parameter("bluerov2", VEHICLE)
 
 
 class SteppedNodeSettings(NodeSettings):

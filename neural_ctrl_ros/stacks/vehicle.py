@@ -16,24 +16,24 @@ from neural_ctrl_ros.bridges.rehearsal import (
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.stacks.common import plan_around_controller
-from neural_ctrl_ros.stacks.node_settings import SEED_RANGE
 from neural_ctrl_ros.stacks.stack import NodePlan, StackArguments, StackPlan
 from neural_ctrl_ros.stacks.texts import under
+from neural_ctrl_ros.support.defaults import SEED_RANGE
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import changed, flatten, parameter
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _BRIDGE_MARGIN = 1.0  # m beyond the controller's fence, in which it can stop
-REACH = "the fence: this far along x and y from where it is engaged"
-REACH_VERTICAL = "likewise, up and down"
 
 
 class VehicleArguments(StackArguments):
     """Names under `bridge.` are the bridge's parameters; under `scenario.`, the rehearsal's."""
 
     connection: str = parameter("", "the link to the vehicle; empty is the bridge's default")
-    reach: float = parameter(5.0, REACH, "m", (0.1, 1e7))
-    reach_vertical: float = parameter(3.5, REACH_VERTICAL, "m", (0.1, 1e7))
+    reach: float = parameter(
+        5.0, "the fence: this far along x and y from where it is engaged", "m", (0.1, 1e7)
+    )
+    reach_vertical: float = parameter(3.5, "likewise, up and down", "m", (0.1, 1e7))
     out: str = parameter("", "a new folder for the bag and the report; empty makes one in runs/")
     sitl: str = parameter("", "rehearse on our simulator: the SITL program's path, or 'stand-in'")
     scenario: str = parameter("", "the rehearsal's plant, surroundings and path")
@@ -54,6 +54,8 @@ def plan_vehicle(
     given, changes = under("bridge.", extra), under("scenario.", extra)
     if extra.setdefault("require_engage", True) is not True:
         raise InputError(f"{name}: require_engage cannot be turned off on a vehicle")
+    if "vehicle" in given:
+        raise InputError(f"{name}: bridge and controller share one vehicle: give vehicle:=")
     out = arguments.out or f"runs/{name}-{datetime.now():%Y%m%d-%H%M%S}"
     own = {
         "vehicle": arguments.vehicle,

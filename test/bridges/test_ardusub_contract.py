@@ -64,10 +64,11 @@ def test_a_commanded_wrench_arrives(sitl, vehicle):
         dive.pilot.has_joystick = False
         dive.engage()
         dive.controller_lives, errors = False, []
+        dive.run(0.04)
         thrusters, driven = dive.bridge.thrusters, dive.loop.vehicle.allocation().driven
         for size in np.random.default_rng(1).uniform(-1, 1, (40, 6)) * (30, 30, 30, 2, 2, 4):
             for wrench in (size * driven, -size * driven):
-                dive.bridge.command(dive.rehearsal.time, [*wrench, 0, 0, 0, 0])
+                dive.bridge.command(dive.bridge.state.stamp, [*wrench, 0, 0, 0, 0])
                 dive.run(0.06)
                 battery = dive.bridge.details()["voltage"]
                 forces = thrusters.forces_of_pwm(
@@ -102,6 +103,35 @@ def test_bad_commands(dive, value, cause):
         patch.setattr(dive, "advance", advance_and_command)
         dive.time_to_neutral(0.2)
     assert cause in dive.bridge.fault
+
+
+def test_a_bridge_that_was_held_up_does_not_carry_on(dive):
+    dive.push()
+    dive.bridge_lives = False
+    dive.run(0.7)
+    dive.bridge_lives = True
+    dive.bridge.command(dive.rehearsal.time, [20.0, *[0.0] * 10])  # the executor may wake first
+    assert not dive.run(0.5, lambda: not dive.is_neutral())
+    assert dive.bridge.fault == "the bridge was held up"
+
+
+def test_a_bridge_that_is_ending_sends_neutral_and_leaves_the_other_channels(dive, monkeypatch):
+    dive.push()
+    sent, parser, send = [], mavlink.MAVLink(None), dive.bridge.port.send
+    monkeypatch.setattr(dive.bridge.port, "send", lambda data: sent.append(data) or send(data))
+    dive.bridge.end()
+    assert dive.run(0.2, dive.bridge.is_settled)
+    overrides = [m for m in parser.parse_buffer(b"".join(sent)) if hasattr(m, "chan1_raw")]
+    channels = {tuple(getattr(m, f"chan{n}_raw") for n in range(1, 19)) for m in overrides}
+    assert channels == {(1500,) * 6 + (65535,) * 12} and dive.is_neutral()
+
+
+def test_a_dvl_driver_that_repeats_its_last_sample_has_no_lock(dive):
+    dive.engage()
+    dive.navigation_lives, last = False, dive.rehearsal.plant.measured.tolist()
+    stamp = dive.rehearsal.time
+    assert dive.run(1.4, lambda: dive.bridge.navigate(stamp, last) or dive.loop.position_lost)
+    assert "repeats a stamp" in dive.bridge.outside.problem
 
 
 def test_bridge_killed_with_a_joystick(dive):

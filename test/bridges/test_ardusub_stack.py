@@ -31,6 +31,7 @@ def test_the_defaults_are_cautious():
         ({"vehicle": "x500"}, "not for ArduSub"),
         ({"connection": "14550"}, "should read"),
         ({"bridge.rat": "50"}, "did you mean 'rate'"),
+        ({"bridge.vehicle": "bluerov2_heavy"}, "share one vehicle"),
         ({"scenario": "rov_waves"}, "add sitl"),
     ],
 )
@@ -58,10 +59,13 @@ def test_a_dive_through_ros_is_engaged_on_request_and_recorded(graph, tmp_path):
         return graph.call(SetBool, "engage", data=True).success
 
     rival = graph.node.create_publisher(WrenchStamped, "cmd_wrench", 1)
-    graph.until(lambda: "several" in graph.call(SetBool, "engage", data=True).message)
+    graph.until(lambda: "2 publishers" in graph.call(SetBool, "engage", data=True).message)
+    assert "2 publishers" in graph.trigger("test_axes").message
     graph.node.destroy_publisher(rival)
     graph.until(engage)
     graph.until(lambda: graph.events("started"))
+    graph.node.create_publisher(WrenchStamped, "cmd_wrench", 1)
+    graph.status("ardusub_bridge", lambda status: "a second publisher" in status.message)
     stack.send_signal(signal.SIGINT)
     graph.until(lambda: stack.poll() is not None)
     assert stack.returncode == 0 and (tmp_path / "report.html").exists()

@@ -80,6 +80,16 @@ def test_a_serial_device_may_come_and_go(tmp_path):
             until(lambda: list(link.receive()) or port.fileno() is None)
 
 
+def test_a_full_serial_buffer_loses_bytes_but_not_the_link():
+    far, near = os.openpty()
+    with closing(Port(f"{os.ttyname(near)},921600", time.monotonic)) as port:
+        for _ in range(500):
+            port.send(bytes(280))
+        assert (port.problem, port.openings) == ("", 1) and port.fileno()
+    os.close(far)
+    os.close(near)
+
+
 class Deaf(MavlinkStandIn):
     """It answers a command only at the third attempt."""
 
@@ -131,6 +141,34 @@ def test_parameters_clock_commands_and_a_restart():
         pair.run(2)
         assert pair.ours.restarts == 1
         assert pair.ours.stamp(pair.theirs.uptime) == pytest.approx(pair.time, abs=0.004)
+
+
+def test_a_restart_is_noticed_when_the_new_uptime_has_overtaken_the_old():
+    with closing(Pair()) as pair:
+        pair.theirs.boot()
+        pair.time += 5
+        pair.run(1)
+        assert pair.ours.restarts == 1
+        pair.time += 20  # only a silence
+        pair.run(1)
+        assert pair.ours.restarts == 1
+
+
+def test_a_second_vehicle_with_the_same_id_is_named_and_gets_no_command():
+    with closing(Pair()) as pair, socket.socket(type=socket.SOCK_DGRAM) as twin:
+        armed = mavlink.MAVLink_heartbeat_message(2, mavlink.MAV_AUTOPILOT_PX4, 128, 0, 4, 3)
+        twin.sendto(
+            armed.pack(mavlink.MAVLink(None, 1, 1)), ("127.0.0.1", pair.port.address.number)
+        )
+        list(pair.ours.exchange())
+        pair.ours.send_command(400, 1)
+        twin.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            twin.recv(1)
+        (row,) = pair.ours.checks(2.0)
+        assert not pair.ours.armed and f":{twin.getsockname()[1]} both are system 1" in row.detail
+        pair.run(2.1)
+        assert pair.ours.checks(2.0)[0].ok
 
 
 def test_another_system_is_named_and_not_followed():

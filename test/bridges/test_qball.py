@@ -154,6 +154,7 @@ def test_a_dead_controllers_command_is_replaced_and_the_vehicle_landed(lab):
     ("bad", "cause"),
     [
         (command(math.nan), "not finite"),
+        (command(1e308), "not finite"),
         slow(command(500.0), "the rotors cannot give"),
         slow(command(angles=(0, 1.4, 0)), "tilts"),
         slow([0, 0, WEIGHT, *[0] * 8], "unit length"),
@@ -253,6 +254,15 @@ def test_a_reversed_axis_that_was_declared_right_is_caught_in_flight(lab):
     flight.engage().loop.go_to(np.array([0.5, 0.5, 1.0, 2.5]))
     assert flight.run(5, lambda: not flight.bridge.engaged)
     assert "disagree" in flight.bridge.fault
+
+
+def test_on_the_floor_a_dead_controller_gets_no_thrust(lab):
+    flight = lab(on_fault="hold").engage()
+    flight.loop.go_to(np.array([0.0, 0.0, -0.1, 2.5]))
+    assert flight.run(8, lambda: flight.qball.external.collective == 0)
+    flight.controller_lives = False
+    assert not flight.run(1.5, lambda: flight.qball.external and flight.qball.external.collective)
+    assert flight.bridge.fault and flight.qball.truth[2] <= QBALL.clearance
 
 
 def test_it_lands_on_request(lab):

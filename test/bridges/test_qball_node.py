@@ -27,4 +27,4 @@ def test_the_node_turns_poses_into_odometry_and_will_not_engage_without_a_contro
 
     graph.until(lambda: failures() == {"axes", "commands"})
     answer = graph.call(SetBool, "engage", data=True)
-    assert not answer.success and "no commands arrive" in answer.message
+    assert not answer.success and "commands: no commands" in answer.message

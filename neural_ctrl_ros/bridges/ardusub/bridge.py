@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
 from neural_ctrl_ros.bridges.ardusub import navigation
+from neural_ctrl_ros.bridges.ardusub.confirmation import Confirmation
 from neural_ctrl_ros.bridges.ardusub.outputs import Thrusters
 from neural_ctrl_ros.bridges.ardusub.overrides import CENTRED, Overrides
 from neural_ctrl_ros.bridges.ardusub.parameter_checks import (
@@ -16,14 +16,13 @@ from neural_ctrl_ros.bridges.ardusub.parameter_checks import (
     parameter_names,
 )
 from neural_ctrl_ros.bridges.ardusub.settings import MANUAL, ArduSubSettings
-from neural_ctrl_ros.bridges.ardusub.signs import AXES, AxisSigns, listed
+from neural_ctrl_ros.bridges.ardusub.signs import listed
 from neural_ctrl_ros.bridges.bridge import Applied, State
 from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
 from neural_ctrl_ros.bridges.mavlink.bridge import MavlinkBridge
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
 from neural_ctrl_ros.bridges.port import Clock
-from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -35,19 +34,16 @@ _SPOOL_TIME = 0.8  # s after arming for which the motors stay at neutral
 _INPUT_PERIOD = 0.02  # s between two of ArduSub's readings of the channels
 _FOREIGN_SHARE = 0.1
 _VOLTAGE_SHARE = 0.2  # of each reading: about a second's mean
-_HORIZONTAL, _VERTICAL = {"surge", "sway"}, {"heave", "yaw"}
-_TEST_ACCELERATIONS = (0.35, 0.35, 0.35, 1.0, 1.0, 1.0)  # m/s² and rad/s²
-_TEST_PATTERN, _TEST_PULSE = (-1, 1, 1, -1, -1, 1, 1, -1, 0), 0.7  # it ends where it began; s
-_TEST_ORDER = (2, 0, 1, 5, 3, 4)  # heave first, before a buoyant vehicle has surfaced
+_TEST_PULSE = 0.7  # s
 
 
 class ArduSubBridge(MavlinkBridge):
     settings: ArduSubSettings
+    vehicle: MarineVehicle
 
     def __init__(self, vehicle: Vehicle, settings: ArduSubSettings, clock: Clock) -> None:
         self._stronger_below = {int(digit) for digit in str(settings.stronger_below)}
         self.thrusters = Thrusters(vehicle, (), self._stronger_below)
-        assert isinstance(vehicle, MarineVehicle)
         fast = (navigation.ATTITUDE, navigation.DEPTH, navigation.POSITION, _MOTORS)
         streams = dict.fromkeys(fast, settings.rate) | {"HEARTBEAT": 20, navigation.STATUS: 10}
         firmware, names = mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA, parameter_names(self.thrusters.frame)
@@ -56,7 +52,7 @@ class ArduSubBridge(MavlinkBridge):
             self.autopilot, clock, settings.rate, settings.position_timeout
         )
         self._overrides = Overrides(self.autopilot, clock, settings.fault_timeout)
-        self._hull, self._signs, self._told = vehicle, AxisSigns(vehicle), set[str]()
+        self._confirmation = self._new_confirmation()
         self._nominal = self._curve = self.thrusters.curve()
         self._voltage = math.nan
         self._wrench = np.zeros(6)
@@ -86,7 +82,7 @@ class ArduSubBridge(MavlinkBridge):
     def send_due(self) -> None:
         if not self.autopilot.armed:
             self._disarmed_at = self.clock()
-        if self._owes_neutral and not self.link_hazard():
+        if self._owes_neutral and not self._link_hazard():
             self._owes_neutral = False
             self._overrides.let_go()
         self._overrides.poll()
@@ -107,18 +103,18 @@ class ArduSubBridge(MavlinkBridge):
 
     def release(self) -> None:
         self._overrides.let_go()
-        self._owes_neutral = bool(self.link_hazard())
+        self._owes_neutral = bool(self._link_hazard())
 
     def is_settled(self) -> bool:
         return self._overrides.silent
 
     def forward(self, stamp: float, state: Sequence[float]) -> None:
         super().forward(stamp, state)
-        if math.isfinite(sum(state)):
-            self._navigation.sensor_spoke()
+        self._navigation.sensor_spoke()
 
     def hazard(self) -> str:
-        if cause := self.link_hazard() or next((r.detail for r in self._live() if not r.ok), ""):
+        link = self._link_hazard() or self.autopilot.lateness(self.settings.fault_timeout)
+        if cause := link or next((row.detail for row in self._live() if not row.ok), ""):
             return cause
         settled = self.clock() - self._overrides.began > 1  # our stream ends a pilot failsafe
         if settled and self.autopilot.latest["HEARTBEAT"].system_status > mavlink.MAV_STATE_ACTIVE:
@@ -129,7 +125,7 @@ class ArduSubBridge(MavlinkBridge):
 
     def own_checks(self) -> list[Check]:
         rows = self._fitness()
-        return [*rows, self._signs_check()] if len(rows) > 1 else rows
+        return [*rows, self._confirmation.check()] if len(rows) > 1 else rows
 
     def requests(self) -> dict[str, Callable[[], Steps[str]]]:
         return {"test_axes": self._test_axes}
@@ -139,8 +135,11 @@ class ArduSubBridge(MavlinkBridge):
             "voltage": self._voltage,
             "position": self._navigation.position_problem() or "valid",
             "foreign_outputs": self._overrides.foreign,
-            "confirmed_axes": listed(self._confirmed()),
+            "confirmed_axes": listed(self._confirmation.axes),
         }
+
+    def _link_hazard(self) -> str:
+        return "the link is lost" if self.autopilot.age() > self.settings.fault_timeout else ""
 
     def _fitness(self) -> list[Check]:
         """What even the test of the axes needs."""
@@ -199,74 +198,44 @@ class ArduSubBridge(MavlinkBridge):
 
     def _hear_state(self, state: State) -> None:
         values = list(state.values)
-        if self.engaged and not self._confirmed() >= _HORIZONTAL:  # a DVL that locked only later
+        if self.engaged and not self._confirmation.covers_position:  # a DVL that locked only later
             values[0] = values[1] = values[7] = values[8] = math.nan
         if self.state and not self.engaged and 0 < (dt := state.stamp - self.state.stamp) < 0.5:
             by_hand = self.autopilot.armed and self.autopilot.mode == MANUAL
-            self._signs.update(dt, self._wrench, values[7:], by_hand)
-            self._tell_signs()
+            self._confirmation.signs.update(dt, self._wrench, values[7:], by_hand)
+            if news := self._confirmation.news():
+                self.announce(news)
         self.report_state(state.stamp, values)
 
     def _follow_directions(self) -> None:
         values, names = self.autopilot.parameters.values, direction_names(self.thrusters.frame)
         directions = [-1 if values.get(name, 1) < 0 else 1 for name in names]
         if directions != self.thrusters.directions:
-            if self.engaged:
+            if self._overrides.driving:
                 self.trip("a motor's direction was changed")
             self.thrusters = Thrusters(self.vehicle, directions, self._stronger_below)
-            self._signs, self._told = AxisSigns(self._hull), set()
+            self._confirmation = self._new_confirmation()
 
-    def _code(self, axes: set[str]) -> str:
-        """Ties a confirmation to this vehicle file and these motor directions."""
-        facts = f"{self.vehicle.name} {self.thrusters.directions} {listed(axes)}"
-        return f"s{crc32(facts.encode()):08x}"
-
-    def _confirmed(self) -> set[str]:
-        choices = (_VERTICAL, _VERTICAL | _HORIZONTAL)
-        earlier = next((axes for axes in choices if self._code(axes) == self.settings.signs), set())
-        return self._signs.confirmed | earlier
-
-    def _needed(self) -> set[str]:
-        return _VERTICAL if self._navigation.position_problem() else _VERTICAL | _HORIZONTAL
-
-    def _signs_check(self) -> Check:
-        if fault := self._signs.fault():
-            return Check("axis signs", False, f"{fault}: check each MOT_n_DIRECTION")
-        if missing := self._needed() - self._confirmed():
-            fix = "drive to and fro along each in MANUAL, or call test_axes"
-            return Check("axis signs", False, f"{listed(missing)} not confirmed yet: {fix}")
-        code = self._code(self._needed())
-        return Check("axis signs", True, f"confirmed; next time give bridge.signs:={code}")
-
-    def _tell_signs(self) -> None:
-        if (needed := self._needed()) <= self._signs.confirmed and not needed <= self._told:
-            row = self._signs_check()
-            if row.ok:
-                self._told |= needed
-                self.announce(f"axes ok, bridge.signs:={self._code(needed)}")
+    def _new_confirmation(self) -> Confirmation:
+        return Confirmation(
+            self.vehicle,
+            self.thrusters.directions,
+            self.settings.signs,
+            lambda: not self._navigation.position_problem(),
+        )
 
     def _test_axes(self) -> Steps[str]:
         if self.engaged:
             raise Refusal("disengage first")
         require(self._fitness())
         self.announce("testing the axes")
-        sizes = np.diag(self._hull.hydrodynamics().mass) * _TEST_ACCELERATIONS
-        self._signs.forget()
         try:
-            for axis in [axis for axis in _TEST_ORDER if self._hull.allocation().driven[axis]]:
-                unmeasured = AXES[axis] in _HORIZONTAL - self._needed()
-                wrench = sizes * (np.arange(6) == axis)
-                yield from () if unmeasured else self._pulse(wrench)
-                if AXES[axis] in self._needed() - self._signs.confirmed and not self._signs.fault():
-                    yield from self._pulse(wrench)  # earlier motion may have hidden it
+            for wrench in self._confirmation.test_pulses():
+                self.drive(wrench.tolist())
+                if (yield from wait(self.clock, _TEST_PULSE, self.hazard)):
+                    raise Refusal(f"stopped: {self.hazard()}")
         finally:
             self.release()
-        if not (row := self._signs_check()).ok:
+        if not (row := self._confirmation.check()).ok:
             raise Refusal(row.detail)
         return row.detail
-
-    def _pulse(self, wrench: Array) -> Steps[None]:
-        for sign in _TEST_PATTERN:
-            self.drive((sign * wrench).tolist())
-            if (yield from wait(self.clock, _TEST_PULSE, self.hazard)):
-                raise Refusal(f"stopped: {self.hazard()}")

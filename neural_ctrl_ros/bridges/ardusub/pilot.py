@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from neural_ctrl_ros.bridges.mavlink.link import Link, mavlink
+from neural_ctrl_ros.bridges.mavlink.link import Link, is_armed, mavlink, send_command
 from neural_ctrl_ros.bridges.port import Clock, Port
 from neural_ctrl_ros.maths.records import Array
 
@@ -35,11 +35,10 @@ class Pilot:
 
     @property
     def armed(self) -> bool:
-        heartbeat = self.latest.get("HEARTBEAT")
-        return bool(heartbeat and heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
+        return is_armed(self.latest.get("HEARTBEAT"))
 
     def command(self, command: int, *values: float) -> None:
-        self.sender.command_long_send(1, 1, command, 0, *values, *[0] * (7 - len(values)))
+        send_command(self.sender, command, values)
 
     def set_parameter(self, name: str, value: float) -> None:
         self.sender.param_set_send(1, 1, name.encode(), value, mavlink.MAV_PARAM_TYPE_REAL32)

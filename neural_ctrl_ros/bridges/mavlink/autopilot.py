@@ -4,14 +4,18 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from neural_ctrl_ros.bridges.check import Check
 from neural_ctrl_ros.bridges.frames import swap_attitude, swap_state, swap_world
 from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
-from neural_ctrl_ros.bridges.mavlink.link import Link, mavlink
+from neural_ctrl_ros.bridges.mavlink.link import Link, is_armed, mavlink, send_command
 from neural_ctrl_ros.bridges.mavlink.parameters import Parameters
 from neural_ctrl_ros.bridges.mavlink.streams import Streams
 from neural_ctrl_ros.bridges.mavlink.time_sync import TimeSync
+from neural_ctrl_ros.bridges.outside_navigation import POSE_SIZE
 from neural_ctrl_ros.bridges.port import Clock, Port
+from neural_ctrl_ros.signals.attitudes import angles_of
 
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER
 _ACK_TIME, _ATTEMPTS = 0.5, 3  # s, and how often a command is sent
@@ -31,7 +35,6 @@ class Autopilot:
         system: int,
         streams: Mapping[str, float],
         parameters: Iterable[str],
-        role: int = mavlink.MAV_TYPE_ONBOARD_CONTROLLER,
     ) -> None:
         self.link, self.system, self.component = Link(port), system, mavlink.MAV_COMP_ID_AUTOPILOT1
         self.sender = self.link.sender(system, COMPONENT)
@@ -39,17 +42,16 @@ class Autopilot:
         self.parameters = Parameters(parameters, clock, firmware == mavlink.MAV_AUTOPILOT_PX4)
         self.latest: dict[str, Any] = {}  # its last message of each type
         self.restarts = 0
-        self._clock, self._firmware, self._role = clock, firmware, role
+        self._clock, self._firmware = clock, firmware
         self._heard: dict[str, float] = {}
         self._heard_at = self._heartbeat_due = -math.inf
-        self._uptime = 0.0
+        self._uptime, self._uptime_at = -math.inf, clock()
         self._results: dict[int, int] = {}
         self._stranger = ""
 
     @property
     def armed(self) -> bool:
-        heartbeat = self.latest.get("HEARTBEAT")
-        return bool(heartbeat and heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
+        return is_armed(self.latest.get("HEARTBEAT"))
 
     @property
     def mode(self) -> int | None:
@@ -71,17 +73,19 @@ class Autopilot:
         now = self._clock()
         if now >= self._heartbeat_due:
             self._heartbeat_due = now + 1.0
-            self.sender.heartbeat_send(
-                self._role, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, mavlink.MAV_STATE_ACTIVE
-            )
+            self.greet(mavlink.MAV_TYPE_ONBOARD_CONTROLLER)
         if self.age() < 1.5:
             self.time_sync.poll(self.sender)
             self.streams.poll(self._request_stream)
             self.parameters.poll(self.sender, self.system, self.component)
 
+    def greet(self, role: int) -> None:
+        """A heartbeat of that MAV_TYPE."""
+        status = mavlink.MAV_STATE_ACTIVE
+        self.sender.heartbeat_send(role, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, status)
+
     def send_command(self, command: int, *values: float, attempt: int = 0) -> None:
-        padded = (*values, *[0.0] * (7 - len(values)))
-        self.sender.command_long_send(self.system, self.component, command, attempt, *padded)
+        send_command(self.sender, command, values, self.system, attempt)
 
     def command(self, what: str, command: int, *values: float) -> Steps[None]:
         """Send it until it is acknowledged. `what` completes 'the autopilot refuses to'."""
@@ -103,11 +107,9 @@ class Autopilot:
 
     def send_navigation(self, stamp: float, state: Sequence[float]) -> None:
         """A pose or a whole state, in the only forms that both firmwares fuse."""
-        if not all(math.isfinite(value) and abs(value) < 1e6 for value in state):
-            return
         microseconds = max(round(stamp * 1e6), 0)
-        if len(state) == 7:
-            angles = _euler_angles(*swap_attitude(state[3:]))
+        if len(state) == POSE_SIZE:
+            angles = angles_of(np.array([swap_attitude(state[3:])]))[0]
             self.sender.vision_position_estimate_send(
                 microseconds, *swap_world(state[:3]), *angles, _UNKNOWN_COVARIANCE
             )
@@ -126,12 +128,22 @@ class Autopilot:
             mavlink.MAV_ESTIMATOR_TYPE_VISION,
         )
 
+    def lateness(self, timeout: float) -> str:
+        """A link that queues delivers as steadily as ever, so silence does not show it."""
+        delay = self.time_sync.recent_round_trip
+        return f"the link is {delay:.2f} s late" if delay > timeout / 2 else ""
+
     def checks(self, timeout: float) -> list[Check]:
         """Until the link is up, there is only that row."""
         port = self.link.port
         if self.age() > timeout:
             why = self._stranger or port.problem or "nothing arrives from the autopilot"
             return [Check("link", False, f"{port.text}: {why}")]
+        if port.rivalry:
+            fix = "give each vehicle a port of its own"
+            return [Check("link", False, f"{port.rivalry} both are system {self.system}: {fix}")]
+        if lateness := self.lateness(timeout):
+            return [Check("link", False, f"{port.text}: {lateness}")]
         trip = self.time_sync.round_trip
         synced = math.isfinite(self.time_sync.offset)
         read = self.parameters.complete
@@ -161,9 +173,8 @@ class Autopilot:
                 self._stranger = f"only system {source[0]} answers: set bridge.system to that"
         elif kind == "HEARTBEAT" or "HEARTBEAT" not in self.latest:
             return False
-        if not ours:
+        if not (ours and self.link.port.trust_sender()):
             return False
-        self.link.port.trust_sender()
         self._stranger = ""
         self.latest[kind] = message
         self._heard_at = self._heard[kind] = self._clock()
@@ -178,7 +189,10 @@ class Autopilot:
         return True
 
     def _note_uptime(self, uptime: float) -> None:
-        if uptime < self._uptime - _RESTART:
+        """After a restart it is younger than before, or than the silence since."""
+        silence, self._uptime_at = self._clock() - self._uptime_at, self._clock()
+        born_since = uptime < silence + min(_RESTART, self._uptime - _RESTART)
+        if born_since or uptime < self._uptime - _RESTART:
             self.restarts += 1
             self.latest = {"HEARTBEAT": self.latest["HEARTBEAT"]}
             self._heard.clear()
@@ -193,11 +207,3 @@ class Autopilot:
     def _request_stream(self, name: str, rate: float) -> None:
         number = getattr(mavlink, f"MAVLINK_MSG_ID_{name}")
         self.send_command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, number, 1e6 / rate if rate else -1)
-
-
-def _euler_angles(w: float, x: float, y: float, z: float) -> tuple[float, float, float]:
-    return (
-        math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)),
-        math.asin(max(-1.0, min(2 * (w * y - z * x), 1.0))),
-        math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
-    )

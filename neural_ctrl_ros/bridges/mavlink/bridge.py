@@ -31,13 +31,10 @@ class MavlinkBridge(Bridge):
         firmware: int,
         streams: Mapping[str, float],
         parameters: Iterable[str],
-        role: int = mavlink.MAV_TYPE_ONBOARD_CONTROLLER,
     ) -> None:
         super().__init__(vehicle, settings, clock)
         streams = {"HEARTBEAT": 10, "SYS_STATUS": 5, **streams}
-        self.autopilot = Autopilot(
-            self.port, clock, firmware, settings.system, streams, parameters, role
-        )
+        self.autopilot = Autopilot(self.port, clock, firmware, settings.system, streams, parameters)
         self.battery: Battery | None = None
         self._restarts, self._text = 0, ""
 
@@ -59,9 +56,6 @@ class MavlinkBridge(Bridge):
                 self.trip("the autopilot restarted")
         self.send_due()
 
-    def link_hazard(self) -> str:
-        return "the link is lost" if self.autopilot.age() > self.settings.fault_timeout else ""
-
     def announce(self, text: str, alarming: bool = False) -> None:
         super().announce(text, alarming)
         self.autopilot.say(text, alarming)
@@ -70,7 +64,16 @@ class MavlinkBridge(Bridge):
         self.autopilot.send_navigation(stamp, state)
 
     def details(self) -> dict[str, Any]:
-        return self.autopilot.details()
+        details = self.autopilot.details()
+        if self.settings.external != "none":
+            details["outside_navigation"] = self.why_no_navigation() or "forwarded"
+        return details
+
+    def why_no_navigation(self) -> str:
+        if self.clock() - self.outside.accepted_at <= self.settings.fault_timeout / 2:
+            return ""
+        source = "motion capture" if self.settings.external == "pose" else "the outside odometry"
+        return self.outside.problem or f"{source} has stopped"
 
     def _hear_common(self, message: Any) -> None:
         kind = message.get_type()

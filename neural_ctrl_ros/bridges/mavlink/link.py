@@ -1,13 +1,14 @@
 """MAVLink messages over a port."""
 
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from neural_ctrl_ros.bridges.port import Port
 
-__all__ = ["Link", "mavlink"]
+__all__ = ["Link", "as_float_bits", "is_armed", "mavlink", "send_command"]
 
 
 class Link:
@@ -33,6 +34,25 @@ class Link:
                     yield message
                 elif message.get_msgId() == mavlink.MAVLINK_MSG_ID_BAD_DATA:
                     self.bad += 1
+
+
+def send_command(
+    sender: Any, command: int, values: Sequence[float], system: int = 1, attempt: int = 0
+) -> None:
+    """To that system's autopilot."""
+    padded = (*values, *[0.0] * (7 - len(values)))
+    sender.command_long_send(system, mavlink.MAV_COMP_ID_AUTOPILOT1, command, attempt, *padded)
+
+
+def is_armed(heartbeat: Any) -> bool:
+    return bool(heartbeat and heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
+
+
+def as_float_bits(value: float) -> tuple[float, int]:
+    """A parameter's value and type as PX4 sends them: an `int` bit for bit inside the float."""
+    if isinstance(value, int):
+        return struct.unpack("<f", struct.pack("<i", value))[0], mavlink.MAV_PARAM_TYPE_INT32
+    return value, mavlink.MAV_PARAM_TYPE_REAL32
 
 
 def _new_parser() -> Any:

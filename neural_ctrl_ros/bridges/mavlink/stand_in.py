@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
-from neural_ctrl_ros.bridges.mavlink.link import Link, mavlink
+from neural_ctrl_ros.bridges.mavlink.link import Link, as_float_bits, mavlink
 from neural_ctrl_ros.bridges.port import Clock, Port
 
 _ROUTED = ("MANUAL_CONTROL", "HEARTBEAT", "STATUSTEXT", "VISION_POSITION_DELTA")
@@ -89,16 +89,13 @@ class MavlinkStandIn(ABC):
             self.hear(message)
 
     def _answer_parameter(self, message: Any, sender: Any) -> None:
-        name, kind = message.param_id, mavlink.MAV_PARAM_TYPE_REAL32
-        if name not in self.parameters:
+        if (name := message.param_id) not in self.parameters:
             return
-        integer = isinstance(self.parameters[name], int)
         if message.get_type() == "PARAM_SET":
-            given = message.param_value
-            self.parameters[name] = _recast("<f", "<i", given) if integer else given
-        value = self.parameters[name]
-        if integer:
-            value, kind = _recast("<i", "<f", value), mavlink.MAV_PARAM_TYPE_INT32
+            given, integer = message.param_value, isinstance(self.parameters[name], int)
+            bits = struct.unpack("<i", struct.pack("<f", given))[0]
+            self.parameters[name] = bits if integer else given
+        value, kind = as_float_bits(self.parameters[name])
         sender.param_value_send(name.encode(), value, kind, len(self.parameters), 65535)
 
     def _set_interval(self, command: Any, index: int) -> int:
@@ -109,7 +106,3 @@ class MavlinkStandIn(ABC):
         else:
             self.periods[index].pop(kind.msgname, None)
         return mavlink.MAV_RESULT_ACCEPTED
-
-
-def _recast(source: str, target: str, value: float) -> float:
-    return struct.unpack(target, struct.pack(source, value))[0]

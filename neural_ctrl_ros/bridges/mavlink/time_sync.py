@@ -7,6 +7,7 @@ from typing import Any
 from neural_ctrl_ros.bridges.port import Clock
 
 _PERIOD = 0.2  # s between requests
+_RECENT = 3
 _STEP = 0.05  # s; a larger error is corrected at once
 _SLEW = 2e-4  # s for each reply, so that stamps stay evenly spaced
 
@@ -19,6 +20,12 @@ class TimeSync:
         self._asked: deque[int] = deque(maxlen=20)
         self._samples: deque[tuple[float, float]] = deque(maxlen=15)
         self._due = -math.inf
+
+    @property
+    def recent_round_trip(self) -> float:
+        """The quickest of the last three; 0 until there are so many."""
+        trips = [trip for trip, _ in self._samples][-_RECENT:]
+        return min(trips) if len(trips) == _RECENT else 0.0
 
     def poll(self, sender: Any) -> None:
         if (now := self._clock()) >= self._due:

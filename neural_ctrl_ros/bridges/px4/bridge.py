@@ -4,6 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from neural_ctrl_ros.bridges.attitude_commands import (
+    OVERSIZE,
+    attitude_of,
+    least_thrust_aloft,
+    why_impossible,
+)
 from neural_ctrl_ros.bridges.bridge import Applied
 from neural_ctrl_ros.bridges.check import Check, require
 from neural_ctrl_ros.bridges.frames import swap_attitude
@@ -19,19 +25,18 @@ from neural_ctrl_ros.bridges.px4.modes import FlightMode
 from neural_ctrl_ros.bridges.px4.offboard import Offboard
 from neural_ctrl_ros.bridges.px4.settings import Px4Settings
 from neural_ctrl_ros.bridges.px4.thrust import ThrustScale
-from neural_ctrl_ros.maths.rotations import Quat, from_yaw, normalised, tilt_of, yaw_of
-from neural_ctrl_ros.maths.vectors import Vec3, clip, norm
+from neural_ctrl_ros.maths.rotations import Quat, from_yaw, yaw_of
+from neural_ctrl_ros.maths.vectors import clip, norm
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.motion import GRAVITY
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
-from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
+from neural_ctrl_ros.vehicles.multirotor_drive import THRUST, YAW_RATE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _STREAMS = {"ESTIMATOR_STATUS": 20, "EXTENDED_SYS_STATE": 10, "ATTITUDE_TARGET": 50, "TIMESYNC": 10}
 _NEUTRAL_PERIOD = 0.02  # s
 _LEAD_IN = 0.3  # s of setpoints before offboard is asked for
 _TARGET_AGE = 0.1  # s
-_OVERSIZE = 1.1  # of the vehicle's limits; a larger command is a mistake, not rounding
 _STILL, _FALLING = 0.3, 0.5  # m/s
 
 
@@ -50,8 +55,7 @@ class Px4Bridge(MavlinkBridge):
         self._manoeuvres = Manoeuvres(self.autopilot, self.commander, self.estimate, clock)
         self._scale_source: tuple[float, float] | None = None
         self._asked = self._given = 0.0  # thrust over mass: the controller's last, and PX4's
-        self._captured_at = -math.inf
-        self._was_armed = self._landing = False
+        self._was_armed = self._landing = self._ending = False
         self._handing_back: Job | None = None
 
     def hear(self, message: Any, from_autopilot: bool) -> None:
@@ -77,42 +81,54 @@ class Px4Bridge(MavlinkBridge):
             self.coast()
 
     def vet(self, command: Sequence[float]) -> str:
-        envelope, thrust = self.vehicle.envelope, command[THRUST]
-        if not 0 <= thrust <= _OVERSIZE * self.vehicle.full_thrust:
-            return f"a command's thrust is {thrust:.3g} N, of {self.vehicle.full_thrust:.3g}"
-        if abs(math.hypot(*command[ATTITUDE:YAW_RATE]) - 1) > 0.01:
-            return "a command's quaternion is not of unit length"
-        if (tilt := tilt_of(_attitude_of(command))) > _OVERSIZE * envelope.max_tilt:
-            return f"a command tilts by {tilt:.2f} rad, past envelope.max_tilt"
-        self._asked = thrust / self.vehicle.mass
+        vehicle, asked = self.vehicle, command[THRUST] / self.vehicle.mass
+        if problem := why_impossible(command, vehicle, OVERSIZE * vehicle.envelope.max_tilt):
+            return problem
+        # A take-off ramps. A step comes from a controller that has taken the ground for the air.
+        grounded = self.engaged and self.commander.landed and self.estimate.climb > -_FALLING
+        if grounded and asked > self._given + GRAVITY / 2:
+            return "the controller would fly, but PX4 has landed: check flight.ground"
+        self._asked = asked
         return ""
 
     def drive(self, command: Sequence[float]) -> None:
         yaw_rate = clip(command[YAW_RATE], self.vehicle.limits.yaw_rate)
-        self._send(self._command_stamp, _attitude_of(command), yaw_rate, self._asked)
+        self._send(self._command_stamp, attitude_of(command), yaw_rate, self._asked)
 
     def coast(self) -> None:
-        """Level, at the thrust that hovers; or none, if it stands on the ground."""
+        """Level, at the thrust that hovers. On the ground the thrust never rises."""
         if self.clock() - self.offboard.sent_at >= _NEUTRAL_PERIOD - 1e-3:
             level = from_yaw(yaw_of(self.estimate.motion.attitude))
-            self._send(self.clock(), level, 0.0, 0.0 if self._stands() else GRAVITY)
+            thrust = min(self._given, GRAVITY) if self._may_stand() else GRAVITY
+            self._send(self.clock(), level, 0.0, 0.0 if self._stands() else thrust)
 
     def release(self) -> None:
-        lands = self._landing or self._stands()
+        lands = self._landing or self._stands() or self._may_stand()
         modes = [FlightMode.LAND] if lands else [FlightMode.HOLD, FlightMode.LAND]
         self._handing_back = Job(self.offboard.hand_back(modes))
 
+    def end(self) -> None:
+        """A vehicle that navigates by our poses is about to lose them: land it while they flow."""
+        self._ending = True
+        if not self._is_fed_and_armed():
+            super().end()
+        elif self.engaged or self.autopilot.mode == FlightMode.TAKEOFF:
+            self.start(self._land())
+            self.announce("the bridge is ending: landing", alarming=True)
+        else:
+            self.announce("the poses will stop in seconds: land now", alarming=True)
+
     def hazard(self) -> str:
-        commander, armed = self.commander, self.autopilot.armed
+        autopilot, commander, armed = self.autopilot, self.commander, self.autopilot.armed
         disarmed, self._was_armed = self._was_armed and not armed, armed
-        if cause := self.offboard.interruption():
+        if cause := self.offboard.interruption() or autopilot.lateness(self.settings.fault_timeout):
             return cause
         if disarmed or commander.in_failsafe or not commander.in_offboard:
             return commander.status
         if self._given > 0 and not armed:
             return "thrust is asked for before arming"
-        least = self.vehicle.envelope.min_thrust * self.vehicle.full_thrust / self.vehicle.mass
-        if self._given < least / 2 and self.estimate.climb < -_FALLING:
+        least = least_thrust_aloft(self.vehicle) / self.vehicle.mass
+        if self._given < least and self.estimate.climb < -_FALLING:
             return "no thrust is asked for in the air"
         return self._estimator_problem()
 
@@ -123,10 +139,6 @@ class Px4Bridge(MavlinkBridge):
                 checks.ground_check(self.commander.landed, self._asked, self.state.values[2])
             )
         return rows
-
-    def forward(self, stamp: float, state: Sequence[float]) -> None:
-        self._captured_at = self.clock()
-        super().forward(stamp, state)
 
     def take_control(self) -> Steps[None]:
         if self._handing_back:
@@ -156,7 +168,9 @@ class Px4Bridge(MavlinkBridge):
         }
 
     def is_settled(self) -> bool:
-        return self._handing_back is None or not self.offboard.link_works
+        flies = not self.commander.landed or self.autopilot.mode == FlightMode.TAKEOFF
+        needed = self._handing_back or (self._ending and self._is_fed_and_armed() and flies)
+        return not (needed and self.offboard.link_works)
 
     def _arm(self) -> Steps[str]:
         if not self.engaged:
@@ -196,15 +210,23 @@ class Px4Bridge(MavlinkBridge):
 
     def _estimator_problem(self) -> str:
         problem = self.estimate.problem
-        if problem and self.settings.external == "pose":
-            silent = self.clock() - self._captured_at > self.settings.fault_timeout / 2
-            why = self.motion_capture.problem or ("motion capture has stopped" if silent else "")
-            return f"{problem}: {why}" if why else problem
-        return problem
+        why = self.why_no_navigation() if problem and self.settings.external != "none" else ""
+        return f"{problem}: {why}" if why else problem
+
+    def _is_fed_and_armed(self) -> bool:
+        fed = self.settings.external != "none" and not self.why_no_navigation()
+        return fed and self.autopilot.armed
 
     def _stands(self) -> bool:
-        still = not self.estimate.problem and norm(self.estimate.motion.velocity) < _STILL
-        return self.commander.landed or (still and self._given < GRAVITY / 2)
+        rests = self._may_stand() or (self._is_still() and not self.estimate.problem)
+        return self.commander.landed or (rests and self._given < GRAVITY / 2)
+
+    def _may_stand(self) -> bool:
+        """PX4 reports flight from a little thrust on, and for seconds after a touch-down."""
+        return self._is_still() and not self.estimate.is_clear_of_ground
+
+    def _is_still(self) -> bool:
+        return norm(self.estimate.motion.velocity) < _STILL
 
     def _send(self, stamp: float, attitude: Quat, yaw_rate: float, acceleration: float) -> None:
         if self.scale:
@@ -267,8 +289,3 @@ def require_multirotor(vehicle: Vehicle) -> MultirotorVehicle:
             "set it to 'attitude'"
         )
     return vehicle
-
-
-def _attitude_of(command: Sequence[float]) -> Quat:
-    w, x, y, z = command[ATTITUDE:YAW_RATE]
-    return normalised(Quat(w, Vec3(x, y, z)))

@@ -62,9 +62,7 @@ class Commander:
         # failsafe for a lost ground station from acting, so not where that is on.
         if now - self._greeted_at >= 1.0 and autopilot.parameters.values.get("NAV_DLL_ACT") == 0:
             self._greeted_at = now
-            autopilot.sender.heartbeat_send(
-                mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, mavlink.MAV_STATE_ACTIVE
-            )
+            autopilot.greet(mavlink.MAV_TYPE_GCS)
 
     def try_mode(self, mode: FlightMode) -> Steps[bool]:
         """Whether a heartbeat confirms it. It stops asking if somebody else changes the mode."""

@@ -13,6 +13,8 @@ from neural_ctrl_ros.vehicles.motion import Motion
 _NEEDED = {
     mavlink.ESTIMATOR_ATTITUDE: "attitude",
     mavlink.ESTIMATOR_POS_HORIZ_REL: "position",
+    # Later firmware keeps the one above while it coasts, and sets CONST_POS_MODE whenever at rest.
+    mavlink.ESTIMATOR_PRED_POS_HORIZ_REL: "position",
     mavlink.ESTIMATOR_VELOCITY_HORIZ: "velocity",
     mavlink.ESTIMATOR_POS_VERT_ABS: "height",
     mavlink.ESTIMATOR_VELOCITY_VERT: "climb rate",
@@ -35,8 +37,6 @@ class Estimate:
         if self._autopilot.age("ESTIMATOR_STATUS") > self._timeout:
             return "PX4 does not report on its estimator"
         flags = self._autopilot.latest["ESTIMATOR_STATUS"].flags
-        if flags & mavlink.ESTIMATOR_CONST_POS_MODE:
-            flags &= ~mavlink.ESTIMATOR_POS_HORIZ_REL
         return next((f"PX4 has no {what}" for bit, what in _NEEDED.items() if not flags & bit), "")
 
     @property

@@ -30,7 +30,7 @@ _ECHO = b"lockstep"  # as the time of a PING, which PX4 sends back
 _PING = mavlink.MAVLink_ping_message(int.from_bytes(_ECHO, "little"), 0, 0, 0).pack(
     mavlink.MAVLink(None, 254, mavlink.MAV_COMP_ID_USER1)
 )
-_ECHO_TIME = 0.1  # s of wall time
+_ECHO_TIME, _ECHO_STEPS = 0.1, 5  # s of wall time; steps
 _STEADY = 50  # answered steps after the boot, from which on every step must be
 _SIMULATED: Parameters = {
     "MAV_SYS_ID": 1,
@@ -58,6 +58,7 @@ class Firmware:
         binary = find_binary(path)
         self.plant, self.gps = plant, gps
         self._unread, self._has_sent, self._owes_echo = b"", False, False
+        self._pinged_at = 0
         with ExitStack() as cleanup:
             self._folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="px4_sitl_")))
             self._port, other_end = os.openpty()
@@ -105,11 +106,12 @@ class Firmware:
     def _await_reading(self) -> None:
         """PX4 reads its link outside lock-step. Without this, its delay would grow with the load.
 
-        A request that needs PX4's clock holds up the echo, so none is awaited while one is owed.
+        A request that needs PX4's clock holds up the echo, so a few steps may pass without it.
         """
-        if self._has_sent and not self._owes_echo:
+        overdue = self.plant.steps - self._pinged_at >= _ECHO_STEPS
+        if overdue if self._owes_echo else self._has_sent:
             self.send(_PING)
-            self._has_sent, self._owes_echo = False, True
+            self._has_sent, self._owes_echo, self._pinged_at = False, True, self.plant.steps
             while self._owes_echo and select.select([self._port], [], [], _ECHO_TIME)[0]:
                 self._read()
 

@@ -1,10 +1,9 @@
 """A pilot's ground station on the rehearsal's link, on the vehicle's side of any cut in it."""
 
-import struct
 from collections.abc import Callable
 from typing import Any
 
-from neural_ctrl_ros.bridges.mavlink.link import mavlink
+from neural_ctrl_ros.bridges.mavlink.link import as_float_bits, mavlink, send_command
 from neural_ctrl_ros.bridges.px4.modes import FlightMode, request_for
 
 _SYSTEM = 255
@@ -25,16 +24,10 @@ class GroundStation:
             self.latest[message.get_type()] = message
 
     def command(self, command: int, *values: float) -> None:
-        self.sender.command_long_send(1, 1, command, 0, *values, *[0.0] * (7 - len(values)))
+        send_command(self.sender, command, values)
 
     def set_mode(self, mode: FlightMode) -> None:
         self.command(mavlink.MAV_CMD_DO_SET_MODE, *request_for(mode))
 
     def set_parameter(self, name: str, value: float) -> None:
-        kind = mavlink.MAV_PARAM_TYPE_REAL32
-        if isinstance(value, int):
-            value, kind = (
-                struct.unpack("<f", struct.pack("<i", value))[0],
-                mavlink.MAV_PARAM_TYPE_INT32,
-            )
-        self.sender.param_set_send(1, 1, name.encode(), value, kind)
+        self.sender.param_set_send(1, 1, name.encode(), *as_float_bits(value))

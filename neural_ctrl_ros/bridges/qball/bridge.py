@@ -11,6 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from neural_ctrl_ros.bridges.attitude_commands import (
+    attitude_of,
+    least_thrust_aloft,
+    quaternion,
+    why_impossible,
+)
 from neural_ctrl_ros.bridges.bridge import Applied, Battery, Bridge
 from neural_ctrl_ros.bridges.check import Check
 from neural_ctrl_ros.bridges.jobs import Refusal, Steps, wait
@@ -22,20 +28,12 @@ from neural_ctrl_ros.bridges.qball.link import Link
 from neural_ctrl_ros.bridges.qball.preflight import check_link, check_vehicle, why_not_ours
 from neural_ctrl_ros.bridges.qball.protocol import MAX_YAW_RATE, Mode, StateFrame, Status
 from neural_ctrl_ros.bridges.qball.settings import QballSettings, quadrotor
-from neural_ctrl_ros.maths.rotations import (
-    Quat,
-    from_yaw,
-    normalised,
-    rotate,
-    unrotate,
-    wrap,
-    yaw_of,
-)
+from neural_ctrl_ros.maths.rotations import from_yaw, rotate, unrotate, wrap, yaw_of
 from neural_ctrl_ros.maths.vectors import UP, Vec3, clip, dot, shortened
 from neural_ctrl_ros.vehicles.attitude import attitude_for
 from neural_ctrl_ros.vehicles.motion import GRAVITY
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
-from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST, YAW_RATE
+from neural_ctrl_ros.vehicles.multirotor_drive import THRUST, YAW_RATE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _RESEND = 0.025  # s; several frames in a row may be lost within the on-board time-out
@@ -60,6 +58,7 @@ class QballBridge(Bridge):
     def __init__(self, vehicle: Vehicle, settings: QballSettings, clock: Clock) -> None:
         super().__init__(quadrotor(vehicle), settings, clock)
         self.link = Link(self.port, settings.byte_order, settings.fault_timeout, clock)
+        self.motion_capture = self.outside.motion_capture
         self._filter = PoseFilter(settings.mocap.bandwidth)
         self._hover, self._agreement = Hover(self.vehicle), Agreement()
         self._resets = self._restarts = self._limited = 0
@@ -93,35 +92,31 @@ class QballBridge(Bridge):
             self._hover.observe(stamp, values, frame)
 
     def vet(self, command: Sequence[float]) -> str:
-        w, x, y, z = command[ATTITUDE:YAW_RATE]
-        if not abs(math.hypot(w, x, y, z) - 1) < 0.05:
-            return "a command's quaternion is not of unit length"
-        if 1 - 2 * (x * x + y * y) < math.cos(_STEEPEST):
-            return f"a command tilts by over {math.degrees(_STEEPEST):.0f}°"
-        if not 0 <= command[THRUST] <= 1.01 * (full := self.vehicle.full_thrust):
-            return f"a command's thrust is {command[THRUST]:.3g} N, which the rotors cannot give"
-        aloft = self.state and self._hover.is_aloft(self.state.values[2])
-        if aloft and command[THRUST] < self.vehicle.envelope.min_thrust / 2 * full:
+        if problem := why_impossible(command, self.vehicle, _STEEPEST):
+            return problem
+        if self._is_aloft() and command[THRUST] < least_thrust_aloft(self.vehicle):
             return "a command cuts the thrust in the air: is the floor at z = 0?"
         if abs(command[YAW_RATE]) > _FASTEST_TURN:
             return f"a command turns at {command[YAW_RATE]:.3g} rad/s"
         return ""
 
     def drive(self, command: Sequence[float]) -> None:
-        target = _attitude(command[ATTITUDE:YAW_RATE])
+        target = attitude_of(command)
         self._ask(
             self._command_stamp,
             _Setpoint(rotate(target, UP), yaw_of(target), command[THRUST], command[YAW_RATE]),
         )
 
     def coast(self) -> None:
-        """Level, sinking gently."""
-        thrust = self.vehicle.mass * (GRAVITY - self.vehicle.envelope.blind_descent)
-        if self._asked and self._asked != (level := _Setpoint(UP, self._asked.yaw, thrust, 0.0)):
-            self._ask(self.clock(), level)
+        """Level, sinking gently. On the floor the thrust never rises."""
+        if asked := self._asked:
+            sinking = self.vehicle.mass * (GRAVITY - self.vehicle.envelope.blind_descent)
+            thrust = sinking if self._is_aloft() else min(asked.thrust, sinking)
+            if asked != (level := _Setpoint(UP, asked.yaw, thrust, 0.0)):
+                self._ask(self.clock(), level)
 
     def release(self) -> None:
-        lands = self.fault and self.settings.on_fault == "land"
+        lands = (self.fault and self.settings.on_fault == "land") or not self._is_aloft()
         self._asked, self._hand_back = None, Mode.LAND if lands else self._hand_back
         self._send()
 
@@ -170,6 +165,9 @@ class QballBridge(Bridge):
             raise Refusal("disengaged, but the vehicle did not confirm that it lands")
         return "the stock controller lands"
 
+    def _is_aloft(self) -> bool:
+        return bool(self.state and self._hover.is_aloft(self.state.values[2]))
+
     def _note(self, frame: StateFrame) -> None:
         now = self.clock()
         if self._restarts != self.link.restarts:  # the model may have been edited
@@ -204,7 +202,7 @@ class QballBridge(Bridge):
             self.link.send(self._hand_back)
             return
         up, yaw, thrust, yaw_rate = self._asked
-        heading = yaw_of(_attitude(self.state.values[3:7]))
+        heading = yaw_of(quaternion(self.state.values[3:7]))
         forward, left, upward = unrotate(from_yaw(heading), up)
         roll, pitch = math.asin(-left), math.atan2(forward, upward)
         # Against a heading that no longer moves, a turn would never end.
@@ -219,10 +217,6 @@ class QballBridge(Bridge):
         rate = 1 / self._pose_period
         fix = "" if rate >= _LEAST_POSE_RATE else f": raise it to {_LEAST_POSE_RATE:g} or more"
         return Check("motion capture", not fix, f"{rate:.0f} Hz{fix}")
-
-
-def _attitude(quaternion: Sequence[float]) -> Quat:
-    return normalised(Quat(quaternion[0], Vec3(*quaternion[1:])))
 
 
 def _is_landing(frame: StateFrame | None) -> bool:

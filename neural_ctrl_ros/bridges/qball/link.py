@@ -72,14 +72,16 @@ class Link:
     def _take(self, frame: StateFrame) -> None:
         last, now = self.state, self._clock()
         silence = now - self.heard_at
-        if last and not 0 < frame.model_time - last.model_time < silence + _RESTART:
-            if silence < _RESTART or frame.model_time == last.model_time:
-                return
-            self.restarts += 1
+        step = frame.model_time - last.model_time if last else _RESTART
+        follows = 0 < step < silence + _RESTART
+        if not follows and (silence < _RESTART or step == 0):
+            return
+        if not self._port.trust_sender():
+            return
+        self.restarts += not follows
         age = now - self._began - frame.echoed_time
         if last and frame.echoed_sequence != last.echoed_sequence and 0 <= age < _RESTART:
             self._round_trips.append(age)
             self._echoed_at = now
         self.state, self.heard_at = frame, now
         self.gyro.add(now, frame)
-        self._port.trust_sender()

@@ -4,6 +4,7 @@ from typing import Literal
 
 from neural_ctrl_ros.bridges.qball.protocol import ByteOrder
 from neural_ctrl_ros.bridges.settings import BridgeSettings
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import parameter
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
@@ -11,17 +12,15 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 
 class QballSettings(BridgeSettings):
-    vehicle: str = parameter("qball2", "a shipped vehicle, or the path of a vehicle file")
+    vehicle: str = redeclared(BridgeSettings, "vehicle", "qball2")
     connection: str = parameter(
         "udpin:127.0.0.1:18100",
         "udpin: or tcpin:HOST:PORT for a Stream Client on the QBall; udpout: or tcp: for a Server",
     )
     byte_order: ByteOrder = parameter("little", "as set in the Stream block")
     external: Literal["pose"] = parameter("pose", "the state comes from `mocap_pose`")
-    reach: float = parameter(
-        2.5, "farther along x or y from where it was engaged is a fault", "m", (0.1, 1e8)
-    )
-    reach_vertical: float = parameter(2.0, "likewise, up or down", "m", (0.1, 1e8))
+    reach: float = redeclared(BridgeSettings, "reach", 2.5)
+    reach_vertical: float = redeclared(BridgeSettings, "reach_vertical", 2.0)
     on_fault: Literal["land", "hold"] = parameter("land", "what the stock controller is asked for")
     axes_confirmed: bool = parameter(
         False, "skip tilting and turning it by hand, once that has passed with this model and body"

@@ -11,6 +11,7 @@ from neural_ctrl_ros.stacks.node_settings import SimulatorSettings
 from neural_ctrl_ros.stacks.shipped.sim import SimArguments, plan_sim
 from neural_ctrl_ros.stacks.stack import Stack, StackPlan
 from neural_ctrl_ros.stacks.texts import mapping_from_text
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -28,7 +29,7 @@ class GazeboBridgeSettings(GazeboOptions, SimulatorSettings):
 class GazeboArguments(GazeboOptions, SimArguments):
     """Names under `scenario.` change the scenario."""
 
-    namespace: str = parameter("gazebo", "the namespace, apart from any real vehicle's")
+    namespace: str = redeclared(SimArguments, "namespace", "gazebo")
     use_sim_time: bool = parameter(True, "take the time from /clock; Gazebo needs it")
 
 

@@ -10,7 +10,8 @@ from neural_ctrl_ros.bridges.px4.settings import Px4Settings
 from neural_ctrl_ros.bridges.rehearsal import STAND_IN
 from neural_ctrl_ros.stacks.stack import Stack, StackPlan
 from neural_ctrl_ros.stacks.texts import under
-from neural_ctrl_ros.stacks.vehicle import REACH, REACH_VERTICAL, VehicleArguments, plan_vehicle
+from neural_ctrl_ros.stacks.vehicle import VehicleArguments, plan_vehicle
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import parameter, validated
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -19,9 +20,9 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 class Px4Arguments(VehicleArguments):
     """Names under `bridge.` are the bridge's; under `scenario.` and `px4.`, a rehearsal's."""
 
-    vehicle: str = parameter("x500", "a shipped vehicle, or the path of a vehicle file")
-    reach: float = parameter(3.0, REACH, "m", (0.1, 1e7))
-    reach_vertical: float = parameter(2.0, REACH_VERTICAL, "m", (0.1, 1e7))
+    vehicle: str = redeclared(VehicleArguments, "vehicle", "x500")
+    reach: float = redeclared(VehicleArguments, "reach", 3.0)
+    reach_vertical: float = redeclared(VehicleArguments, "reach_vertical", 2.0)
     positioning: Positioning = parameter("motion_capture", "what a rehearsal's PX4 navigates by")
 
 

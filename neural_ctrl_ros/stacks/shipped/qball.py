@@ -5,7 +5,8 @@ from typing import Any
 from neural_ctrl_ros.bridges.qball.rehearsal import refuse_firmware
 from neural_ctrl_ros.bridges.qball.settings import QballSettings, quadrotor
 from neural_ctrl_ros.stacks.stack import Stack, StackPlan
-from neural_ctrl_ros.stacks.vehicle import REACH, REACH_VERTICAL, VehicleArguments, plan_vehicle
+from neural_ctrl_ros.stacks.vehicle import VehicleArguments, plan_vehicle
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.settings import parameter
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
@@ -13,9 +14,9 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 class QballArguments(VehicleArguments):
     """Names under `bridge.` are the bridge's parameters; under `scenario.`, the rehearsal's."""
 
-    vehicle: str = parameter("qball2", "a shipped vehicle, or the path of a vehicle file")
-    reach: float = parameter(1.5, REACH, "m", (0.1, 1e7))
-    reach_vertical: float = parameter(1.0, REACH_VERTICAL, "m", (0.1, 1e7))
+    vehicle: str = redeclared(VehicleArguments, "vehicle", "qball2")
+    reach: float = redeclared(VehicleArguments, "reach", 1.5)
+    reach_vertical: float = redeclared(VehicleArguments, "reach_vertical", 1.0)
     sitl: str = parameter("", "'stand-in' rehearses on our simulator")
 
 

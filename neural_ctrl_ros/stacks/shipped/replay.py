@@ -12,13 +12,13 @@ from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.loop.settings import resolve_settings
 from neural_ctrl_ros.stacks.common import plan_around_controller
 from neural_ctrl_ros.stacks.stack import (
-    AUTHORITY,
     Authority,
     NodePlan,
     Stack,
     StackArguments,
     StackPlan,
 )
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import shipped
 from neural_ctrl_ros.support.settings import flatten, parameter
@@ -32,7 +32,7 @@ class ReplayArguments(StackArguments):
     rate: float = parameter(1.0, RATE, "", (0, 1000))
     vehicle: str = parameter("", "a shipped vehicle, or a vehicle file; by default the log's")
     controller: str = parameter("", "the law: a name, or a .py file; by default the log's")
-    authority: Authority = parameter("full", AUTHORITY)
+    authority: Authority = redeclared(StackArguments, "authority", "full")
     namespace: str = parameter(NAMESPACE, f"must begin with '{NAMESPACE}', unlike any vehicle's")
     use_sim_time: bool = parameter(True, "take the time from /clock; a replay needs it")
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.stacks.common import plan_around_controller
-from neural_ctrl_ros.stacks.node_settings import SEED_RANGE, SimulatorSettings
+from neural_ctrl_ros.stacks.node_settings import SimulatorSettings
 from neural_ctrl_ros.stacks.stack import (
-    AUTHORITY,
     SUMMARY_FILE,
     Authority,
     NodePlan,
@@ -19,6 +18,7 @@ from neural_ctrl_ros.stacks.stack import (
     StackPlan,
 )
 from neural_ctrl_ros.stacks.texts import path_from_text, under
+from neural_ctrl_ros.support.defaults import redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import parameter, validated
 from neural_ctrl_ros.trajectories.fence import Fence
@@ -33,9 +33,9 @@ class SimArguments(StackArguments):
     """Names under `scenario.` change the scenario."""
 
     scenario: str = parameter("", "a shipped one or a file; else rov_helix or quad_figure_eight")
-    seed: int = parameter(0, "draws the plant and the noise", "", SEED_RANGE)
-    realtime: bool = parameter(False, "keep pace with the wall clock instead of in lock-step")
-    authority: Authority = parameter("full", AUTHORITY)
+    seed: int = redeclared(SimulatorSettings, "seed", 0)
+    realtime: bool = redeclared(SimulatorSettings, "realtime", False)
+    authority: Authority = redeclared(StackArguments, "authority", "full")
     namespace: str = parameter("sim", "the namespace, apart from any real vehicle's")
     use_sim_time: bool = parameter(True, "take the time from /clock; lock-step needs it")
     duration: float = parameter(0.0, "simulated time; 0 is the scenario's", "s", (0, 1e7))

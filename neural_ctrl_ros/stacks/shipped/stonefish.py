@@ -10,10 +10,11 @@ from neural_ctrl_ros.bridges.stonefish import wrapper
 from neural_ctrl_ros.bridges.stonefish.export import underwater
 from neural_ctrl_ros.bridges.stonefish.surroundings import check_scenario
 from neural_ctrl_ros.simulation.catalogue import load_scenario
-from neural_ctrl_ros.stacks.node_settings import SEED_RANGE, NodeSettings
+from neural_ctrl_ros.stacks.node_settings import NodeSettings
 from neural_ctrl_ros.stacks.shipped.sim import SimArguments, plan_sim
-from neural_ctrl_ros.stacks.stack import AUTHORITY, Authority, Stack, StackArguments, StackPlan
+from neural_ctrl_ros.stacks.stack import Authority, Stack, StackArguments, StackPlan
 from neural_ctrl_ros.stacks.texts import under
+from neural_ctrl_ros.support.defaults import SEED_RANGE, redeclared
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -65,8 +66,8 @@ class StonefishArguments(_Shared, StackArguments):
     join: Namespace = parameter(
         "", "use the simulator that runs in this namespace, such as /stonefish_ros2"
     )
-    authority: Authority = parameter("full", AUTHORITY)
-    namespace: str = parameter("stonefish", "the namespace, apart from any real vehicle's")
+    authority: Authority = redeclared(StackArguments, "authority", "full")
+    namespace: str = redeclared(SimArguments, "namespace", "stonefish")
     duration: float = parameter(0.0, "length of the run; 0 is the scenario's", "s", (0, 1e7))
 
 

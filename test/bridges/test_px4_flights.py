@@ -1,239 +1,36 @@
-"""What the bridge and PX4 do together. Each test runs on the stand-in, and on PX4_SITL if set.
+"""Whole flights from the ground. Each runs on the stand-in, and on PX4_SITL if that is set."""
 
-With `-rP` the output has the time from each fault to the safe state, on the simulator's clock.
-"""
-
-import json
 import math
-import os
-import random
-import socket
-import time
 from contextlib import ExitStack
-from functools import partial
 
 import numpy as np
 import pytest
+from px4_rig import (
+    AUTOPILOTS,
+    HOLD,
+    LAND,
+    OFFBOARD,
+    expect_it_stays_off,
+    expect_safe,
+    failing,
+    flight_on,
+    lean,
+    lose_command,
+    mode,
+    spy,
+    watch,
+)
 from transforms3d.euler import quat2euler
-from transforms3d.quaternions import rotate_vector
 
 from neural_ctrl_ros.bridges.mavlink.link import mavlink
-from neural_ctrl_ros.bridges.px4.flight import open_flight
-from neural_ctrl_ros.bridges.px4.modes import FlightMode, mode_name
-from neural_ctrl_ros.bridges.rehearsal import STAND_IN, RehearsalSettings
+from neural_ctrl_ros.bridges.px4.modes import FlightMode
 from neural_ctrl_ros.safety.faults import Mode
 
-HOLD, LAND, OFFBOARD = FlightMode.HOLD, FlightMode.LAND, FlightMode.OFFBOARD
-FIRMWARE = pytest.param(
-    os.getenv("PX4_SITL"),
-    id="firmware",
-    marks=pytest.mark.skipif(
-        not os.getenv("PX4_SITL"), reason="set PX4_SITL to build/px4_sitl_default/bin/px4"
-    ),
-)
 
-
-@pytest.fixture(scope="module", params=[STAND_IN, FIRMWARE])
-def sitl(request):
-    return request.param
-
-
-def flight_on(sitl, bridge={}, **changes):
-    settings = RehearsalSettings(
-        vehicle="x500", sitl=sitl, scenario="quad_figure_eight", seed=2, changes=json.dumps(changes)
-    )
-    return open_flight(settings, bridge)
-
-
-@pytest.fixture
-def fresh(sitl):
+@pytest.fixture(params=AUTOPILOTS)
+def fresh(request):
     with ExitStack() as stack:
-        yield lambda **changes: stack.enter_context(flight_on(sitl, **changes))
-
-
-@pytest.fixture(scope="module")
-def outdoors(sitl):
-    with flight_on(sitl, positioning="gps") as flight:
-        flight.hover()
-        flight.loop.set_parameters({"flight.ground": flight.bridge.estimate.rest})
-        yield flight
-
-
-@pytest.fixture
-def flying(outdoors):
-    """One long flight on GPS, engaged anew for each test and leaning into a move."""
-    flight = outdoors
-    flight.bridge_lives = flight.controller_lives = flight.rehearsal.connected = True
-    flight.insist("engage")
-    flight.run(0.1)
-    lean(flight)
-    flight.notices.clear()
-    yield flight
-    flight.bridge.engage(False)
-
-
-def lean(flight):
-    x, y, z, yaw = flight.loop.pose
-    z += 1.7 - flight.rehearsal.truth[2]  # on GPS, PX4's zero may be a metre off the ground
-    flight.loop.go_to([x - math.copysign(2, x), y, z, yaw])
-    assert flight.run(2, lambda: target_tilt(flight) > 0.05)
-
-
-def mode(flight):
-    return flight.rehearsal.ground_station.latest["HEARTBEAT"].custom_mode
-
-
-def target_tilt(flight):
-    q = flight.rehearsal.ground_station.latest["ATTITUDE_TARGET"].q
-    return math.acos(min(rotate_vector([0, 0, 1], q)[2], 1))
-
-
-def watch(flight, seconds, until=bool, meanwhile=bool):
-    """As a pilot's ground station sees it, whatever has become of the bridge. The time, or inf."""
-    began = flight.rehearsal.time
-    while flight.rehearsal.time - began < seconds:
-        flight.rehearsal.ground_station.command(mavlink.MAV_CMD_REQUEST_MESSAGE, 0)
-        meanwhile()
-        if flight.run(0.018, until):
-            return flight.rehearsal.time - began
-    return math.inf
-
-
-def expect_safe(flight, fault, safe_mode, within, meanwhile=bool, since=None):
-    began = since or flight.rehearsal.time
-    watch(flight, within, lambda: mode(flight) != OFFBOARD, meanwhile)
-    taken = flight.rehearsal.time - began
-    print(f"{fault}: {mode_name(mode(flight))} after {taken:.2f} s")
-    assert mode(flight) == safe_mode
-    assert taken < within
-
-
-def expect_it_stays_off(flight, cause, meanwhile=bool):
-    """With link, bridge and controller all back."""
-    flight.bridge_lives = flight.controller_lives = flight.rehearsal.connected = True
-    assert watch(flight, 0.8, lambda: mode(flight) == OFFBOARD, meanwhile) == math.inf
-    assert not flight.bridge.engaged
-    assert cause in flight.bridge.fault
-    assert flight.rehearsal.truth[2] > 0.8
-
-
-def spy(monkeypatch, flight):
-    """Every message that reaches PX4."""
-    heard, parser = [], mavlink.MAVLink(None)
-    autopilot = flight.rehearsal.autopilot
-    send = autopilot.send
-
-    def listen(data):
-        heard.extend(parser.parse_buffer(data))
-        send(data)
-
-    monkeypatch.setattr(autopilot, "send", listen)
-    return heard
-
-
-def lose_command(monkeypatch, flight, lost):
-    send = flight.bridge.autopilot.send_command
-    monkeypatch.setattr(
-        flight.bridge.autopilot,
-        "send_command",
-        lambda command, *values, **more: command == lost or send(command, *values, **more),
-    )
-
-
-def failing(flight):
-    return {row.check: row.detail for row in flight.bridge.checks() if not row.ok}
-
-
-@pytest.mark.parametrize(
-    ("fault", "index", "value", "cause"),
-    [
-        ("controller killed", None, None, "no commands"),
-        ("NaN commands", 7, math.nan, "not finite"),
-        ("oversized thrust", 2, 400.0, "thrust is 400 N"),
-        ("negative thrust", 2, -1.0, "thrust is -1 N"),
-        ("zero quaternion", slice(6, 10), [0.0] * 4, "unit length"),
-        ("oversized tilt", slice(6, 10), [0.6, 0.8, 0.0, 0.0], "tilts by"),
-    ],
-    ids=["silence", "nan", "oversized", "negative", "zero_quaternion", "tilt"],
-)
-def test_a_stale_command_is_levelled_and_then_px4_holds(flying, fault, index, value, cause):
-    command, began = flying.loop.command.tolist(), flying.rehearsal.time
-    flying.controller_lives = False
-
-    def send():
-        if index is not None:
-            command[index] = value
-            flying.bridge.command(flying.bridge.state.stamp, command)
-
-    levelled = watch(flying, 1, lambda: target_tilt(flying) < 0.002, send)
-    print(f"{fault}: level after {levelled:.2f} s")
-    assert levelled < 0.2
-    expect_safe(flying, fault, HOLD, 0.7, send, began)
-    expect_it_stays_off(flying, cause)
-    assert "PX4 is in Hold" in flying.notices
-
-
-def test_px4_holds_when_the_bridge_stops_and_a_bridge_that_wakes_sends_nothing(flying):
-    flying.bridge_lives = False
-    expect_safe(flying, "bridge killed", HOLD, 0.6)
-    expect_it_stays_off(flying, "")
-    assert flying.bridge.fault
-
-
-@pytest.mark.parametrize("length", [0.3, 0.45, 1.5])
-def test_a_link_that_is_cut_and_restored_does_not_bring_offboard_back(flying, length):
-    restored = flying.rehearsal.time + length
-
-    def cut():
-        flying.rehearsal.connected = flying.rehearsal.time >= restored
-
-    expect_safe(flying, f"link cut for {length} s", HOLD, 0.6, cut)
-    watch(flying, restored - flying.rehearsal.time)
-    expect_it_stays_off(flying, "link is lost")
-
-
-def test_a_link_that_fails_only_towards_px4_counts_as_lost(flying, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(flying.bridge.port, "send", lambda data: None)
-        expect_safe(flying, "link cut one way", HOLD, 0.6)
-    expect_it_stays_off(flying, "link is lost")
-
-
-def test_garbage_and_other_vehicles_feed_no_watchdog(flying):
-    rng, other = random.Random(0), mavlink.MAVLink(None, 2, 1)
-    own = mavlink.MAVLink(None, 1, 1).command_ack_encode(512, 0, 0, 0, 1, 191)
-    packets = [
-        other.heartbeat_encode(2, 12, 129, OFFBOARD, 4).pack(other),
-        other.command_ack_encode(512, 0, 0, 0, 1, 191).pack(other),
-        own.pack(mavlink.MAVLink(None, 1, 1))[:-3],
-    ]
-    with socket.socket(type=socket.SOCK_DGRAM) as stranger:
-
-        def babble():
-            for packet in (*packets, rng.randbytes(rng.randrange(1, 300))):
-                stranger.sendto(packet, ("127.0.0.1", flying.bridge.port.address.number))
-
-        watch(flying, 0.5, meanwhile=babble)
-        assert flying.bridge.engaged
-        flying.rehearsal.connected = False
-        assert watch(flying, 1, lambda: not flying.bridge.engaged, babble) < 0.35
-        watch(flying, 0.3)
-    expect_it_stays_off(flying, "link is lost")
-
-
-def test_no_thrust_in_the_air_hands_back_before_it_falls_far(flying):
-    flying.controller_lives = False
-    height, command = flying.rehearsal.truth[2], flying.loop.command.tolist()
-    command[2], heights = 0.0, []
-
-    def send():
-        flying.bridge.command(flying.bridge.state.stamp, command)
-        heights.append(flying.rehearsal.truth[2])
-
-    expect_safe(flying, "zero thrust in the air", HOLD, 0.4, send)
-    expect_it_stays_off(flying, "no thrust", send)
-    print(f"zero thrust in the air: fell {height - min(heights):.2f} m")
-    assert height - min(heights) < 0.7
+        yield lambda **changes: stack.enter_context(flight_on(request.param, **changes))
 
 
 @pytest.mark.slow
@@ -254,50 +51,6 @@ def test_odometry_in_bursts_does_not_mislead_the_law(fresh, monkeypatch):
     watch(flight, 3, meanwhile=lambda: gains.append(flight.loop.learned()["thrust gain/all"]))
     assert flight.bridge.engaged
     assert np.ptp(gains) < 0.05
-
-
-def test_a_hand_back_that_px4_does_not_take_ends_in_its_failsafe(flying, monkeypatch):
-    lose_command(monkeypatch, flying, mavlink.MAV_CMD_DO_SET_MODE)
-    flying.bridge.engage(False)
-    assert watch(flying, 0.2, lambda: target_tilt(flying) < 0.002) < 0.1
-    assert watch(flying, 2, lambda: mode(flying) == HOLD) < math.inf
-    flying.run(0.1)
-    assert flying.notices[-1] == "PX4 is in Hold (failsafe)"
-
-
-def test_leaving_the_fence_hands_back(flying, monkeypatch):
-    monkeypatch.setattr(
-        flying.bridge, "settings", flying.bridge.settings.model_copy(update={"reach": 0.3})
-    )
-    assert watch(flying, 4, lambda: mode(flying) == HOLD) < math.inf
-    expect_it_stays_off(flying, "over 0.3 m")
-
-
-def test_a_pilots_choice_of_mode_is_left_alone(flying, monkeypatch):
-    heard = spy(monkeypatch, flying)
-    flying.rehearsal.ground_station.set_mode(HOLD)
-    expect_safe(flying, "pilot changes the mode", HOLD, 0.15)
-    expect_it_stays_off(flying, "PX4 is in Hold")
-    ours = [m for m in heard if m.get_srcSystem() == 1]
-    assert not [m for m in ours if getattr(m, "command", 0) == mavlink.MAV_CMD_DO_SET_MODE]
-    assert any("disengaged: PX4 is in Hold" in getattr(m, "text", "") for m in ours)
-
-
-def test_odometry_comes_at_the_rate_asked_and_each_sample_is_answered(flying, monkeypatch):
-    heard, bridge, spent = spy(monkeypatch, flying), flying.bridge, []
-
-    def timed(call, *arguments):
-        began = time.thread_time()
-        call(*arguments)
-        spent.append(time.thread_time() - began)
-
-    for name in ("poll", "command", "capture"):
-        monkeypatch.setattr(bridge, name, partial(timed, getattr(bridge, name)))
-    flying.run(2)
-    setpoints = [m for m in heard if m.get_type() == "SET_ATTITUDE_TARGET"]
-    print(f"the bridge takes {1e3 * sum(spent) / len(setpoints):.2f} ms of CPU for each sample")
-    assert len(setpoints) == pytest.approx(200, abs=25)
-    assert {m.type_mask for m in setpoints} == {3}
 
 
 @pytest.mark.slow
@@ -525,3 +278,47 @@ def test_px4_itself_flies_on_and_returns_to_offboard_when_a_stream_resumes(fresh
     assert watch(flight, 0.2, lambda: mode(flight) == OFFBOARD, stream) < math.inf
     assert 0.25 < watch(flight, 1, lambda: mode(flight) == HOLD) < 0.6
     assert watch(flight, 1.5, lambda: mode(flight) == OFFBOARD, stream) < math.inf
+
+
+def armed_on_the_ground(fresh):
+    flight = fresh()
+    flight.insist("engage")
+    flight.insist("arm")
+    flight.run(0.2)
+    return flight
+
+
+def thrusts_in(heard):
+    return [m.thrust for m in heard if m.get_type() == "SET_ATTITUDE_TARGET"]
+
+
+def test_a_controller_that_takes_the_ground_for_the_air_gets_no_thrust(fresh, monkeypatch):
+    flight = armed_on_the_ground(fresh)
+    heard = spy(monkeypatch, flight)
+    flight.loop.set_parameters({"flight.ground": -1.0})  # as a drift of the height would
+    flight.loop.reset()
+    assert flight.run(1, lambda: not flight.bridge.engaged)
+    assert flight.loop.command[2] > 15 and "flight.ground" in flight.bridge.fault
+    assert set(thrusts_in(heard)) == {0}
+
+
+def test_a_controller_that_dies_while_spooling_up_leaves_it_on_the_ground(fresh, monkeypatch):
+    flight = armed_on_the_ground(fresh)
+    flight.loop.go_to(flight.loop.pose + np.array([0, 0, 1, 0]))
+    assert flight.run(3, lambda: flight.loop.command[2] > 0.6 * flight.loop.vehicle.mass * 9.81)
+    heard, flight.controller_lives = spy(monkeypatch, flight), False
+    expect_safe(flight, "controller killed on the ground", LAND, 0.7)
+    assert max(thrusts_in(heard)) < 1.01 * thrusts_in(heard)[0]
+    assert flight.rehearsal.plant.on_ground
+
+
+@pytest.mark.parametrize("engaged", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_bridge_that_is_ending_forwards_poses_until_it_has_landed(fresh, engaged):
+    flight = fresh()
+    flight.insist("takeoff")
+    if engaged:
+        flight.insist("engage")
+    flight.controller_lives = False
+    flight.bridge.end()
+    assert flight.run(12, flight.bridge.is_settled)
+    assert flight.rehearsal.plant.on_ground and not flight.bridge.estimate.problem
