@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from neural_ctrl_ros.logs import assembly, topics
-from neural_ctrl_ros.logs.bags import contents as kinds
-from neural_ctrl_ros.logs.bags.contents import BagContents
+from neural_ctrl_ros.logs.bags import decoding as kinds
+from neural_ctrl_ros.logs.bags.contents import PATH, TARGET, BagContents
 from neural_ctrl_ros.logs.bags.our_run import EVENTS, configuration_of, engagement_of, namespace_of
 from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.recording import any_row, complete, finite, listed
@@ -100,7 +100,7 @@ class _Bag(BagContents):
             rounds=self.notes(self.named(topics.MODEL)),
             applied=applied,
             arrivals=self.arrivals(state),
-            frames=frozenset(self.frames[state]),
+            frames=frozenset(self.frames_of(state)),
         )
         return self.finish(log)
 
@@ -187,7 +187,7 @@ class _Bag(BagContents):
 
     def _is_ned(self, name: str) -> bool:
         """REP 103 gives such frames the suffix _ned."""
-        frames = [frame for frame, _ in self.frames.get(name, ()) if _DOWN.search(frame)]
+        frames = [frame for frame, _ in self.frames_of(name) if _DOWN.search(frame)]
         if frames and not self.ours:
             self.warn(f"{name} is in the frame '{frames[0]}': converted from z down to z up")
         return bool(frames) and not self.ours
@@ -196,26 +196,26 @@ class _Bag(BagContents):
         poses = [name for name in self._near(*_STATES) if name != state]
         name = self.choose(
             "reference",
-            [name for name in self.of_kind(kinds.TARGET) if name == self.named(topics.REFERENCE)],
-            [] if self.ours else self._near(kinds.TARGET),
+            [name for name in self.of_kind(TARGET) if name == self.named(topics.REFERENCE)],
+            [] if self.ours else self._near(TARGET),
             [] if self.ours else [name for name in poses if _ASKED_FOR.search(name)],
-            [] if self.ours else self._near(kinds.PATH),
+            [] if self.ours else self._near(PATH),
             allowed=[
                 name
-                for name in self.of_kind(kinds.TARGET, kinds.PATH, *_STATES)
+                for name in self.of_kind(TARGET, PATH, *_STATES)
                 if self.options.reference and name != state
             ],
         )
         if not (reference := self._dated_series(name)) or not states:
             return no_samples(4)
-        if self.kinds[name] in _STATES:
+        if self.kinds[name] != PATH:
             headings = angles_of(reference.values[:, 3:7])[:, 2]
             reference = Series(
                 reference.times, np.column_stack([reference.values[:, :3], headings])
             )
         if self._is_ned(name):
             reference = assembly.reference_from_ned(reference)
-        if self.ours or self.kinds[name] == kinds.PATH:
+        if self.ours or self.kinds[name] == PATH:
             return reference
         return assembly.reference_along(reference, states)
 

@@ -8,6 +8,7 @@ from neural_ctrl_ros.maths.records import Array
 Rows = NDArray[np.intp]
 CLOCK_RESET = 1.0  # s; a stamp that goes back further begins a new pass, a nearer one came late
 CLOCK_JUMP = 3600.0  # s; so does one that goes forward further, as when a computer learns the date
+_SAME = 5e-10  # s; no clock counts in less than nanoseconds
 
 
 def passes(times: Array) -> list[Rows]:
@@ -19,6 +20,6 @@ def passes(times: Array) -> list[Rows]:
     steps = np.diff(times[rows])
     resets = np.flatnonzero((steps < -CLOCK_RESET) | (steps > CLOCK_JUMP)) + 1
     return [
-        part[np.diff(np.maximum.accumulate(times[part]), prepend=-np.inf) > 0]
+        part[np.diff(np.maximum.accumulate(times[part]), prepend=-np.inf) > _SAME]
         for part in np.split(rows, resets)
     ]

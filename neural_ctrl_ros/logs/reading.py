@@ -8,7 +8,7 @@ from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.signals.log import Log
 from neural_ctrl_ros.support.errors import InputError
 
-__all__ = ["LogOptions", "read_log"]
+__all__ = ["LogOptions", "log_at", "read_log"]
 
 _BAG, _TLOG = "bag_reader:read_any_bag", "autopilots.tlog:read_tlog"
 _CSV = "csv_reader:read_csv"
@@ -24,14 +24,19 @@ _FORMATS = "a ROS 2 bag (a folder, .mcap or .db3), or a .bag, .tlog, .BIN, .ulg 
 
 def read_log(path: Path | str, options: LogOptions = LogOptions()) -> Log:  # noqa: B008
     """The file is never changed. What was left out or assumed is among the log's `warnings`."""
-    path = Path(path).expanduser()
-    path = path.parent if path.name == "metadata.yaml" else path
-    path = path / "bag" if (path / "bag").is_dir() else path
+    path = log_at(path)
     reader = _BAG if path.is_dir() else _reader_of(path, options)
     if options.mapping and reader != _CSV:
         raise InputError(f"{path}: is not a CSV file: leave out --mapping")
     module, _, function = reader.partition(":")
     return getattr(import_module(f"{__package__}.{module}"), function)(path, options)
+
+
+def log_at(path: Path | str) -> Path:
+    """A run's folder, and a bag's metadata.yaml, stand for the bag."""
+    path = Path(path).expanduser()
+    path = path.parent if path.name == "metadata.yaml" else path
+    return path / "bag" if (path / "bag").is_dir() else path
 
 
 def _reader_of(path: Path, options: LogOptions) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ import numpy as np
 
 from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.passes import passes
+from neural_ctrl_ros.logs.stream import Stream
 from neural_ctrl_ros.logs.window import cut_to_window
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.alignment import Mask
@@ -22,14 +22,15 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 MAX_SAMPLES = 10_000_000  # of one signal
 MAX_HOURS = 100
+MAX_RATE = 20_000  # Hz, on average
 NONE = "none"  # as the name of a signal: do without it
-_LARGEST = 1e12
+LARGEST = 1e12
 _MAX_LISTED = 30
 
 
 def finite(values: Array) -> Mask:
     """By value. What is absurdly large does not count."""
-    return (values < _LARGEST) & (values > -_LARGEST)
+    return (values < LARGEST) & (values > -LARGEST)
 
 
 def complete(values: Array) -> Mask:
@@ -46,44 +47,8 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MAX_LISTED]) + more
 
 
-class Stream:
-    """One signal. A sample's place is how far into the file it is; without a stamp, that is NaN."""
-
-    def __init__(self) -> None:
-        self._marks, self._values = array("d"), array("d")
-
-    def __len__(self) -> int:
-        return len(self._marks) // 3
-
-    def add(self, place: float, received: float, stamp: float, values: Sequence[float]) -> None:
-        self._values.fromlist([*values])
-        self._marks.fromlist([place, received, stamp])
-
-    def extend(self, places: Any, stamps: Array, values: Array) -> None:
-        """Samples that have one clock."""
-        self._marks.frombytes(np.column_stack([places, stamps, stamps]).astype(float).tobytes())
-        self._values.frombytes(values.astype(float).tobytes())
-
-    def forget_from(self, stamp: float) -> None:
-        """Take back the last samples, as far as they are that late."""
-        while self._marks and self._marks[-1] >= stamp:
-            del self._values[-(len(self._values) // len(self)) :], self._marks[-3:]
-
-    @property
-    def places(self) -> Array:
-        return np.asarray(self._marks)[0::3]
-
-    @property
-    def received(self) -> Array:
-        return np.asarray(self._marks)[1::3]
-
-    @property
-    def stamps(self) -> Array:
-        return np.asarray(self._marks)[2::3]
-
-    @property
-    def values(self) -> Array:
-        return np.asarray(self._values).reshape(len(self), -1)
+def is_named(name: str, wanted: str) -> bool:
+    return name.strip("/") == wanted.strip("/")
 
 
 class Recording:
@@ -123,7 +88,7 @@ class Recording:
         if (wanted := getattr(self.options, role)) == NONE:
             return ""
         if wanted:
-            chosen = next((name for name in found if name.strip("/") == wanted.strip("/")), "")
+            chosen = next((name for name in found if is_named(name, wanted)), "")
             if not chosen:
                 fix = suggestion(wanted, found) if found else "this log has nothing of that kind"
                 raise self.refusal(f"--{role} '{wanted}' is not there, or of another type: {fix}")
@@ -199,6 +164,10 @@ class Recording:
         times = log.states.times
         if times[-1] - times[0] > 3600 * MAX_HOURS:
             raise self.refusal(f"lasts longer than the limit of {MAX_HOURS} hours: split it")
+        if len(times) - 1 > MAX_RATE * (times[-1] - times[0]):
+            raise self.refusal(
+                f"its state comes faster than the limit of {MAX_RATE:,} Hz: check its time's unit"
+            )
         if log.reference and not log.reference.between(times[0], times[-1]):
             self.warn("the reference is left out: it has no sample while there is a state")
             log = replace(log, reference=no_samples(4))

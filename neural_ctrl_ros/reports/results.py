@@ -18,15 +18,22 @@ from neural_ctrl_ros.support.files import write_atomically
 
 
 def figures_of(log: Log, extra: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """As JSON has them: None for what is not finite."""
     figures = metrics(log) | summary(log)
     if not log.controller:
         figures["fallbacks"] = None
     if rounds := judged_rounds(log):
         figures["prediction_error_nominal_m_s"] = rounds[-1]["nominal_error"]
         figures["prediction_error_learned_m_s"] = rounds[-1]["model_error"]
-    text = to_json({**figures, **extra}, inf_nan_mode="null", fallback=lambda value: value.tolist())
-    return json.loads(text)
+    return plain_json({**figures, **extra})
+
+
+def plain_json(content: Mapping[str, Any]) -> dict[str, Any]:
+    """With only JSON's own types, and None for what is not finite."""
+    return json.loads(to_json(content, inf_nan_mode="null", fallback=lambda value: value.tolist()))
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    write_atomically(path, to_json(content, indent=2) + b"\n")
 
 
 def write_results(
@@ -34,7 +41,7 @@ def write_results(
 ) -> dict[str, Any]:
     """Write metrics.json and report.html. Returns what metrics.json holds."""
     figures = figures_of(log, extra)
-    write_atomically(folder / "metrics.json", to_json(figures, indent=2) + b"\n")
+    write_json(folder / "metrics.json", figures)
     write_page(run_report(log, figures), folder, svg)
     return figures
 

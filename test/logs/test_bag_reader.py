@@ -153,7 +153,7 @@ def test_bad_samples_are_dropped_and_cost_no_good_ones(tmp_path, caplog):
     ("messages", "named"),
     [
         (steps(TIMES), "controller_events"),
-        ([event(Event(0.0, 0, "started", "")), *steps(TIMES)], "'configured' event"),
+        ([event(Event(0.0, 0, "activated", "")), *steps(TIMES)], "'configured' event"),
         ([event(CONFIGURED), *steps(TIMES, topics=["odom"])], "/sim/cmd_wrench, /sim/reference"),
         ([event(CONFIGURED)], "/sim/odom"),
     ],

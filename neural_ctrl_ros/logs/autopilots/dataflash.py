@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pymavlink.DFReader import DFReader_binary
+from pymavlink import mavutil
 
 from neural_ctrl_ros.logs.assembly import switch
 from neural_ctrl_ros.logs.autopilots.ardusub_commands import OUTPUTS, ardusub_commands, show_outputs
-from neural_ctrl_ros.logs.autopilots.flight import NO_COMMANDS, Flight, has_position, parsing
+from neural_ctrl_ros.logs.autopilots.dataflash_records import dataflash_messages
+from neural_ctrl_ros.logs.autopilots.flight import NO_COMMANDS, Flight, has_position
 from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.signals.alignment import sampled
 from neural_ctrl_ros.signals.attitudes import unwrapped
@@ -20,6 +21,12 @@ _POSITIONS, _STATUSES = ("XKF1", "NKF1"), ("XKF4", "NKF4")  # of EKF3, and of EK
 _TARGETS = ("PSCN", "PSCE", "PSCD")
 _ARMING = {10: True, 11: False}  # by the Id of an EV
 _HEADING = "ATT.DesYaw"
+_MODES = {  # by the name of the firmware, which one of its first messages gives
+    "ArduSub": mavutil.mode_mapping_sub,
+    "ArduCopter": mavutil.mode_mapping_acm,
+    "ArduPlane": mavutil.mode_mapping_apm,
+    "ArduRover": mavutil.mode_mapping_rover,
+}
 
 
 def _in_radians(*degrees: float) -> list[float]:
@@ -64,18 +71,14 @@ def read_dataflash(path: Path, options: LogOptions) -> Log:
 
 class _DataFlash(Flight):
     def __init__(self, path: Path, options: LogOptions) -> None:
-        super().__init__(path, options)
+        super().__init__(path, options, "ArduPilot")
         self._core = 0  # the estimator's primary one
-        with parsing(path, "a DataFlash log") as printed:
-            reader, place = DFReader_binary(str(path)), 0
+        self._modes: dict[int, str] = {}
+        for place, message in dataflash_messages(path, _TYPES, self._note_damage):
             try:
-                while message := reader.recv_match(type=_TYPES, strict=True):
-                    place += 1
-                    self._take(message, place, reader.flightmode)
-            finally:
-                reader.close()
-        if printed.getvalue():
-            self.warn("it is cut short or damaged: reading what is intact")
+                self._take(message, place)
+            except (AttributeError, TypeError, ValueError):
+                self.warn(f"{message.get_type()} is left out: it lacks the usual fields")
 
     def armed(self, start: float) -> Series:
         """Logging begins after arming, unless LOG_DISARMED is set."""
@@ -94,11 +97,14 @@ class _DataFlash(Flight):
         axes = (*map(self.series, _TARGETS), heading)
         return Series(down.times, np.hstack([sampled(axis, down.times) for axis in axes]))
 
-    def _take(self, message: Any, place: int, mode: str) -> None:
-        kind, time = message.get_type(), getattr(message, "TimeUS", math.nan) / 1e6
+    def _note_damage(self) -> None:
+        self.warn("it is cut short or damaged: reading what is intact")
+
+    def _take(self, message: Any, place: int) -> None:
+        kind, time = message.get_type(), message.TimeUS / 1e6
 
         def add(name: str, values: Sequence[float]) -> None:
-            self.streams[name].add(place, time, time, values)
+            self.streams[name].add(place, time, time, [*map(float, values)])
 
         if kind in _STATUSES:
             self._core = max(getattr(message, "PI", 0), 0)
@@ -109,10 +115,13 @@ class _DataFlash(Flight):
         if kind == "ATT":
             add(_HEADING, _in_radians(message.DesYaw))
         elif kind == "PARM":
-            self.parameters[message.Name] = message.Value
+            self.note_parameter(message.Name, message.Value)
         elif kind == "ARM" or (kind == "EV" and message.Id in _ARMING):
             add("armed", (message.ArmState if kind == "ARM" else _ARMING[message.Id],))
         elif kind == "MODE":
+            mode = self._modes.get(message.ModeNum, str(message.ModeNum))
             self.events.append(Event(time, 0, "mode", mode))
         elif kind == "MSG":
-            self.events.append(Event(time, 0, "autopilot", str(message.Message)))
+            text = str(message.Message)
+            self._modes = _MODES.get(text.partition(" ")[0], self._modes)
+            self.events.append(Event(time, 0, "autopilot", text))

@@ -1,9 +1,9 @@
 """What the logs of all autopilots have in common. Streams hold north-east-down values."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from io import StringIO
+import math
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.alignment import columns_of, sampled, sampled_attitudes
 from neural_ctrl_ros.signals.attitudes import quaternions_of
 from neural_ctrl_ros.signals.log import Event, Log, Series, no_samples
-from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 
 Commands = tuple[Series, Series | None]  # as sent, and as they acted
@@ -29,24 +28,16 @@ def has_position(flags: int) -> bool:
     return bool(flags & (_RELATIVE | _ABSOLUTE)) and not flags & _CONSTANT
 
 
-@contextmanager
-def parsing(path: Path, what: str) -> Iterator[StringIO]:
-    """Around a library that prints its complaints, and fails in many ways on a broken file."""
-    printed = StringIO()
-    try:
-        with redirect_stdout(printed), redirect_stderr(printed):
-            yield printed
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"{path}: is too damaged to read as {what}: {error!s:.200}") from None
-
-
 class Flight(Recording):
-    def __init__(self, path: Path, options: LogOptions) -> None:
+    def __init__(self, path: Path, options: LogOptions, autopilot: str = "") -> None:
         super().__init__(path, options)
+        self.sources["autopilot"] = autopilot  # tells later readers that this is an autopilot's log
         self.parameters: dict[str, float] = {}
         self.events: list[Event] = []
+
+    def note_parameter(self, name: str, value: Any) -> None:
+        if isinstance(value, int | float) and math.isfinite(value):
+            self.parameters[name] = value
 
     def condition(self, name: str) -> Series:
         return self.series(name, quietly=True)

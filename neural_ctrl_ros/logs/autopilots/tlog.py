@@ -184,7 +184,7 @@ class _Telemetry(Flight):
             turning = (*message.q, message.rollspeed, message.pitchspeed, message.yawspeed)
             self.streams[_ATTITUDES[2]].add(place, received, stamp, turning)
         elif kind == "PARAM_VALUE":
-            self.parameters[message.param_id] = message.param_value
+            self.note_parameter(message.param_id, message.param_value)
         elif kind == "STATUSTEXT":
             events.append((place, Event(received, 0, "autopilot", message.text)))
         elif kind == "HEARTBEAT" and (mode := mode_string_v10(message)) != self._mode:

@@ -1,5 +1,7 @@
 """A PX4 ULog, with the topic and field names of old and new firmware."""
 
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +9,9 @@ import numpy as np
 from pyulog import ULog
 
 from neural_ctrl_ros.logs.assembly import switch
-from neural_ctrl_ros.logs.autopilots.flight import HORIZONTAL, Flight, parsing
+from neural_ctrl_ros.logs.autopilots.flight import HORIZONTAL, Flight
 from neural_ctrl_ros.logs.autopilots.px4_commands import px4_commands
+from neural_ctrl_ros.logs.autopilots.ulog_records import check_header, is_cut
 from neural_ctrl_ros.logs.options import LogOptions
 from neural_ctrl_ros.logs.recording import any_row
 from neural_ctrl_ros.maths.records import Array
@@ -58,19 +61,22 @@ _SAMPLE_AGE = 0.5  # s; a sample's own stamp that is older is not to be trusted
 
 
 def read_ulog(path: Path, options: LogOptions) -> Log:
-    flight = Flight(path, options)
-    with parsing(path, "a ULog"), path.open("rb") as file:
-        ulog = ULog(file, list(_FIELDS), disable_str_exceptions=True)
-        flight.parameters = ulog.initial_parameters
+    flight = Flight(path, options, "PX4")
+    try:
+        with redirect_stdout(StringIO()), path.open("rb") as file:  # pyulog prints its complaints
+            check_header(path)
+            ulog = ULog(file, list(_FIELDS), disable_str_exceptions=True)
         for topic in ulog.data_list:  # by name, then instance
             if not flight.present(topic.name):
                 _take(flight, topic.name, topic.data)
-        flight.events += [
-            Event(text.timestamp / 1e6, 0, "autopilot", text.message.strip())
-            for text in ulog.logged_messages
-        ]
-    if ulog.file_corruption:
-        flight.warn("it is damaged: reading what is intact")
+    except Exception as error:  # it fails in many ways on a broken file
+        raise flight.refusal(f"is too damaged to read as a ULog: {error!s:.200}") from None
+    for name, value in ulog.initial_parameters.items():
+        flight.note_parameter(name, value)
+    for text in ulog.logged_messages:
+        flight.events.append(Event(text.timestamp / 1e6, 0, "autopilot", text.message.strip()))
+    if ulog.file_corruption or is_cut(path):
+        flight.warn("it is cut short or damaged: reading what is intact")
     if lost := [dropout.duration for dropout in ulog.dropouts]:
         flight.warn(f"the logger dropped {sum(lost)} ms, in {len(lost)} place(s)")
     if clock := flight.present(_POSITION, _ATTITUDE):
@@ -99,7 +105,8 @@ def _take(flight: Flight, name: str, data: dict[str, Any]) -> None:
     if not (fields := next((names for names in spellings if set(names) <= data.keys()), None)):
         flight.warn(f"{name} is left out: it lacks the fields {_FIELDS[name][-1]}")
         return
-    values = np.column_stack([data[field] for field in fields]).astype(float)
+    with np.errstate(invalid="ignore"):  # damage may leave a NaN of the signalling kind
+        values = np.column_stack([data[field] for field in fields]).astype(float)
     if "thrust_body[2]" in fields:
         values[:, 4] *= -1
     for flag, columns in _VALID.items():

@@ -13,10 +13,13 @@ from mcap.opcode import Opcode
 from mcap.writer import MCAP0_MAGIC
 
 from neural_ctrl_ros.logs.bags.channel import (
+    DAMAGE,
     MAX_RECORD_BYTES,
     Channel,
     DamageError,
     Messages,
+    OversizeError,
+    channel_of,
     read_up_to,
 )
 
@@ -24,10 +27,11 @@ _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _CHUNK = struct.Struct("<16xQII")  # size and CRC when unpacked, length of the compression's name
 _READ = frozenset((Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE))
+_PAST_ANY_END = 2**40  # bytes; the system refuses to seek much further
 
 
 def mcap_messages(stream: BinaryIO) -> Messages:
-    contents, damaged = _Contents(), False
+    contents = _Contents()
     stream.read(len(MCAP0_MAGIC))
     while True:
         head = stream.read(_RECORD.size)
@@ -36,39 +40,46 @@ def mcap_messages(stream: BinaryIO) -> Messages:
             break
         if opcode == Opcode.CHUNK:
             chunk = read_up_to(stream, length)
-            unpacked = _unpacked(chunk, whole=len(chunk) == length)
-            damaged |= unpacked is None
-            yield from contents.messages(unpacked or b"")
+            try:
+                yield from contents.messages(_unpacked(chunk, whole=len(chunk) == length))
+            except DAMAGE as error:  # the next chunk may be intact
+                contents.damage = error
         elif opcode in _READ:
             yield from contents.messages(head + read_up_to(stream, length))
         elif opcode:
-            stream.seek(length, 1)
+            stream.seek(min(length, _PAST_ANY_END), 1)
         else:  # zeros, as a power cut leaves them
             raise DamageError
-    if damaged or not read_up_to(stream, length + len(MCAP0_MAGIC)).endswith(MCAP0_MAGIC):
+    if contents.damage:
+        raise contents.damage
+    if not read_up_to(stream, length + len(MCAP0_MAGIC)).endswith(MCAP0_MAGIC):
         raise DamageError
 
 
-def _unpacked(chunk: bytes, whole: bool) -> bytes | None:
-    """None if it is corrupt."""
+def _unpacked(chunk: bytes, whole: bool) -> bytes:
     size, crc, name_length = _CHUNK.unpack_from(chunk)
     compression = chunk[_CHUNK.size : _CHUNK.size + name_length]
-    data, size = chunk[_CHUNK.size + name_length + 8 :], min(size, MAX_RECORD_BYTES)
+    data = chunk[_CHUNK.size + name_length + 8 :]
+    if size > MAX_RECORD_BYTES:
+        raise OversizeError
     try:
         if compression == b"zstd":
             data = zstandard.ZstdDecompressor().stream_reader(data).read(size)
         elif compression == b"lz4":
             data = lz4.frame.LZ4FrameDecompressor().decompress(data, size)
         elif compression:
-            return None
+            raise DamageError
     except (zstandard.ZstdError, RuntimeError):
-        return None
-    return None if whole and (len(data) != size or crc not in (0, zlib.crc32(data))) else data
+        raise DamageError from None
+    if whole and (len(data) != size or (crc and crc != zlib.crc32(data))):
+        raise DamageError
+    return data
 
 
 class _Contents:
     def __init__(self) -> None:
-        self._schemas: dict[int, records.Schema] = {}
+        self.damage: Exception | None = None  # that reading went on after
+        self._types: dict[int, str] = {}
         self._channels: dict[int, Channel] = {}
 
     def messages(self, data: bytes) -> Messages:
@@ -78,25 +89,22 @@ class _Contents:
             opcode, length = _RECORD.unpack_from(data, end)
             start = end + _RECORD.size
             end = start + length
-            if end > size:
+            if end > size or opcode not in _READ:
                 raise DamageError
             if opcode == message:
                 number, received = _MESSAGE.unpack_from(data, start)
-                yield self._channels[number], received, data[start + _MESSAGE.size : end]
-            elif opcode in _READ:
+                if channel := self._channels.get(number):
+                    yield channel, received, data[start + _MESSAGE.size : end]
+                else:  # it was declared in a chunk that is lost
+                    self.damage = self.damage or DamageError()
+            else:
                 self._declare(opcode, ReadDataStream(BytesIO(data[start:end])))
 
     def _declare(self, opcode: int, record: ReadDataStream) -> None:
         if opcode == Opcode.SCHEMA:
-            declared = records.Schema.read(record)
-            self._schemas[declared.id] = declared
-            return
-        channel = records.Channel.read(record)
-        schema = self._schemas.get(channel.schema_id)
-        definition = schema.data if schema and schema.encoding.endswith("msg") else b""
-        self._channels[channel.id] = Channel(
-            channel.topic,
-            schema.name if schema else "",
-            channel.message_encoding,
-            definition.decode(errors="replace"),
-        )
+            schema = records.Schema.read(record)
+            self._types[schema.id] = schema.name
+        else:
+            channel = records.Channel.read(record)
+            type = self._types.get(channel.schema_id, "")
+            self._channels[channel.id] = channel_of(channel.topic, type, channel.message_encoding)

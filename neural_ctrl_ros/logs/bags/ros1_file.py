@@ -8,10 +8,12 @@ from typing import BinaryIO
 import lz4.frame
 
 from neural_ctrl_ros.logs.bags.channel import (
+    DAMAGE,
     MAX_RECORD_BYTES,
     Channel,
     DamageError,
     Messages,
+    channel_of,
     read_up_to,
 )
 
@@ -26,28 +28,28 @@ def ros1_messages(stream: BinaryIO) -> Messages:
 
 
 def _messages(stream: BinaryIO, channels: dict[bytes, Channel], in_chunk: bool) -> Messages:
-    index_at = None
+    index_at, damaged = None, False
     while head := stream.read(_LENGTH.size):
         fields = _fields(read_up_to(stream, *_LENGTH.unpack(head)))
         (length,) = _LENGTH.unpack(stream.read(_LENGTH.size))
         kind, data = fields[b"op"], read_up_to(stream, length)
         if kind == _CHUNK and not in_chunk:
-            chunk = BytesIO(_unpacked(fields[b"compression"], data))
-            yield from _messages(chunk, channels, in_chunk=True)
+            try:
+                chunk = BytesIO(_unpacked(fields[b"compression"], data))
+                yield from _messages(chunk, channels, in_chunk=True)
+            except DAMAGE:  # the next chunk may be intact
+                damaged = True
         if len(data) < length:
             raise DamageError
         if kind == _MESSAGE:
             seconds, nanoseconds = _TIME.unpack(fields[b"time"])
             yield channels[fields[b"conn"]], seconds * 1_000_000_000 + nanoseconds, data
         elif kind == _CONNECTION:
-            about = _fields(data)
-            topic, type, text = fields[b"topic"], about[b"type"], about[b"message_definition"]
-            channels[fields[b"conn"]] = Channel(
-                topic.decode(), type.decode(), "ros1", text.decode(errors="replace")
-            )
+            topic, type = fields[b"topic"].decode(), _fields(data)[b"type"].decode()
+            channels[fields[b"conn"]] = channel_of(topic, type, "ros1")
         elif kind == _HEADER:
             index_at = int.from_bytes(fields[b"index_pos"], "little")
-    if not in_chunk and not (index_at and index_at <= stream.tell()):
+    if damaged or not (in_chunk or (index_at and index_at <= stream.tell())):
         raise DamageError
 
 

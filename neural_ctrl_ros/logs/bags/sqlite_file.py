@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from neural_ctrl_ros.logs.bags.channel import Channel, DamageError, Messages
+from neural_ctrl_ros.logs.bags.channel import DamageError, Messages, channel_of
 
 
 def sqlite_messages(file: Path, scratch: Path) -> Messages:
@@ -17,7 +17,9 @@ def sqlite_messages(file: Path, scratch: Path) -> Messages:
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True)) as database:
             database.execute("PRAGMA writable_schema = ON")  # else a cut file does not open at all
-            channels = _channels(database)
+            database.set_authorizer(_only_tables)
+            topics = database.execute("SELECT id, name, type, serialization_format FROM topics")
+            channels = {number: channel_of(*map(str, about)) for number, *about in topics}
             rows = database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id")
             for topic, received, data in rows:
                 if not isinstance(data, bytes) or not isinstance(received, int):
@@ -27,13 +29,6 @@ def sqlite_messages(file: Path, scratch: Path) -> Messages:
         raise DamageError from None
 
 
-def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
-    definitions = {}
-    if database.execute("PRAGMA table_info(message_definitions)").fetchall():
-        query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
-        definitions = dict(database.execute(f"{query} WHERE encoding = 'ros2msg'"))
-    topics = database.execute("SELECT id, name, type, serialization_format FROM topics")
-    return {
-        number: Channel(str(name), str(type), encoding, definitions.get(type, ""))
-        for number, name, type, encoding in topics
-    }
+def _only_tables(*request: int | str | None) -> int:
+    """A view could be a query that never ends."""
+    return sqlite3.SQLITE_DENY if request[-1] else sqlite3.SQLITE_OK

@@ -1,27 +1,36 @@
 """The messages of any bag in the order they were written, as far as it is intact."""
 
 import re
-import shutil
-import struct
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 import zstandard
-from mcap.exceptions import McapError
 from mcap.writer import MCAP0_MAGIC
 
 from neural_ctrl_ros.logs.bag_writer import METADATA_FILE
-from neural_ctrl_ros.logs.bags.channel import MAX_RECORD_BYTES, DamageError, Messages, Warn
+from neural_ctrl_ros.logs.bags.channel import (
+    DAMAGE,
+    MAX_RECORD_BYTES,
+    ZSTD_MAGIC,
+    DamageError,
+    Messages,
+    OversizeError,
+    Warn,
+)
 from neural_ctrl_ros.logs.bags.mcap_file import mcap_messages
 from neural_ctrl_ros.logs.bags.ros1_file import ROS1_MAGIC, ros1_messages
 from neural_ctrl_ros.logs.bags.sqlite_file import sqlite_messages
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import read_yaml
 
-_ZSTD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\0"
+MAX_UNPACKING = 1000  # times a compressed file's size, past `MAX_RECORD_BYTES`
+MAX_DENSITY = 10  # messages for each byte of a file; real ones differ at least in their times
+_SQLITE = b"SQLite format 3\0"
 _STORAGE = re.compile(r"(.*?)(\d*)\.(mcap|db3)(\.zstd)?")
-_DAMAGE = (DamageError, McapError, struct.error, UnicodeError, KeyError, OverflowError)
+_BLOCK = 2**16  # bytes
 
 
 def bag_messages(bag: Path, warn: Warn) -> Messages:
@@ -30,18 +39,22 @@ def bag_messages(bag: Path, warn: Warn) -> Messages:
         for file in _files_in(bag, warn) if bag.is_dir() else [bag]:
             try:
                 with TemporaryDirectory() as scratch:
-                    yield from _messages_of(file, Path(scratch))
-            except _DAMAGE:
+                    messages = _messages_of(file, Path(scratch))
+                    yield from islice(messages, MAX_DENSITY * file.stat().st_size)
+                    if next(messages, None):
+                        raise InputError(
+                            f"{file}: is no recording: it unpacks to more than the limit of "
+                            f"{MAX_DENSITY} messages for each byte"
+                        )
+            except OversizeError:
+                limit = f"the limit of {MAX_RECORD_BYTES >> 20} MiB"
+                warn(
+                    f"{file.name} is damaged, or has a record past {limit}: reading what is intact"
+                )
+            except DAMAGE:
                 warn(f"{file.name} is cut short or damaged: reading what is intact")
     except OSError as error:
         raise InputError(f"{error.filename or bag}: cannot be read: {error.strerror}") from None
-
-
-def payload_of(data: bytes) -> bytes:
-    """CDR bytes, from a bag that may compress each message by itself."""
-    if data[:4] != _ZSTD:
-        return data
-    return zstandard.ZstdDecompressor().stream_reader(data).read(MAX_RECORD_BYTES)
 
 
 def _files_in(folder: Path, warn: Warn) -> list[Path]:
@@ -73,13 +86,22 @@ def _messages_of(file: Path, scratch: Path) -> Messages:
             yield from ros1_messages(stream)
         elif magic.startswith(_SQLITE):
             yield from sqlite_messages(file, scratch)
-        elif magic.startswith(_ZSTD) and file.parent != scratch:
-            unpacked = scratch / "unpacked.mcap"
-            with unpacked.open("wb") as copy, suppress(zstandard.ZstdError):
-                reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
-                shutil.copyfileobj(reader, copy)
-            yield from _messages_of(unpacked, scratch)
+        elif magic.startswith(ZSTD_MAGIC) and file.parent != scratch:
+            yield from _messages_of(_unpacked(file, stream, scratch), scratch)
         elif _STORAGE.fullmatch(file.name):
             raise DamageError
         else:
             raise InputError(f"{file}: is not an MCAP, SQLite or ROS 1 (version 2.0) bag")
+
+
+def _unpacked(file: Path, stream: BinaryIO, scratch: Path) -> Path:
+    copy, limit = scratch / "unpacked.mcap", MAX_RECORD_BYTES + MAX_UNPACKING * file.stat().st_size
+    reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    with copy.open("wb") as output, suppress(zstandard.ZstdError):
+        while output.write(reader.read(_BLOCK)):
+            if output.tell() > limit:
+                raise InputError(
+                    f"{file}: unpacks to more than the limit of {MAX_UNPACKING:,} times its size: "
+                    "if that is right, unpack it with zstd first"
+                )
+    return copy

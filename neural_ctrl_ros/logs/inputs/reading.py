@@ -6,7 +6,7 @@ from neural_ctrl_ros.logs.inputs.inferred import inferred_script
 from neural_ctrl_ros.logs.inputs.recorded import recorded_script
 from neural_ctrl_ros.logs.inputs.script import Script
 from neural_ctrl_ros.logs.inputs.traffic import Traffic
-from neural_ctrl_ros.logs.reading import LogOptions, read_log
+from neural_ctrl_ros.logs.reading import LogOptions, log_at, read_log
 from neural_ctrl_ros.support.errors import InputError
 
 
@@ -19,7 +19,7 @@ def read_script(path: Path | str, options: LogOptions = LogOptions()) -> Script:
         )
     if log.controller and not (options.state or options.reference or options.commands):
         namespace = log.sources["state"].split()[0].rpartition("/")[0]
-        traffic = Traffic(Path(path).expanduser(), namespace)
+        traffic = Traffic(log_at(path), namespace)
         if len(traffic.steps.stamps) and len(traffic.odometry.stamps):
             return recorded_script(log, log.vehicle, traffic)
     return inferred_script(log, log.vehicle)

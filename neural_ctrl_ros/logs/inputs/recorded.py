@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
@@ -13,11 +14,12 @@ from neural_ctrl_ros.logs.inputs.inferred import reference_of
 from neural_ctrl_ros.logs.inputs.placing import DROPPED, Placer
 from neural_ctrl_ros.logs.inputs.script import Cue, Hole, Script
 from neural_ctrl_ros.logs.inputs.traffic import Traffic, rows_at
-from neural_ctrl_ros.logs.recording import Stream
+from neural_ctrl_ros.logs.recording import LARGEST
+from neural_ctrl_ros.logs.stream import Stream
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.signals.log import Event, Log
 from neural_ctrl_ros.support.errors import InputError
-from neural_ctrl_ros.trajectories.trajectory import MAX_POINTS, Trajectory
+from neural_ctrl_ros.trajectories.trajectory import MAX_DURATION, Trajectory
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 from neural_ctrl_ros.vehicles.multirotor_drive import THRUST
@@ -45,7 +47,7 @@ def recorded_script(log: Log, vehicle: Vehicle, traffic: Traffic) -> Script:
             waits.note(event, row)
             cues += [Cue(row, *cue) for cue in reader.cues(place, event)]
         mass = float(cues[0].value["vehicle"]["mass"]) if vehicle.takes_attitude else 1.0
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{log.name}: its {topics.CONTROLLER_EVENTS.name} are damaged, or of another version "
             f"({error!r:.80}): give --state to replay it without them"
@@ -89,17 +91,18 @@ class _CueReader:
             if kind == "reminder":  # otherwise it tells nothing new
                 self._lacks(event, "the events up to the one")
             self._configured = True
-            yield from (("configure", data), ("engage", bool(data["engaged"])))
+            needed = {key: data[key] for key in ("controller", "vehicle", "parameters")}
+            yield from (("configure", needed), ("engage", data["engaged"]))
         elif not self._configured:
             return
         elif kind in _PLAIN:
             yield _PLAIN[kind]
         elif kind == "parameters":
-            yield kind, dict(data["changes"])
+            yield kind, data["changes"]
         elif kind == "nudge":
-            yield kind, np.array(data["velocity"], float).reshape(4).tolist()
+            yield kind, data["velocity"]
         elif kind == "goal":
-            knots = np.array(data["knot"], float).reshape(1, 13)
+            knots = np.array([data["knot"]], float)
             yield "follow", (Trajectory(knots), float(data["start"]))
         elif kind == "trajectory":
             yield "follow", self._trajectory(place, event)
@@ -120,8 +123,11 @@ class _CueReader:
             if event.message == f"{len(found.knots)} points over {found.duration:.1f} s":
                 return found, start
         self._lacks(event, "the trajectory")
-        whole, first = reference_of(self._log)
-        return Trajectory(whole.knots[whole.times >= event.time - first - 1][:MAX_POINTS]), first
+        odometry = self._log.odometry
+        first = float(np.clip(event.time, *odometry.times[[0, -1]])) - 1
+        first = float(odometry.times[odometry.times.searchsorted(first)])
+        ahead = odometry.between(first, first + MAX_DURATION - 1)
+        return reference_of(replace(self._log, odometry=ahead))
 
     def _lacks(self, event: Event, what: str) -> None:
         self.holes.append(Hole(event.time, event.time, what))
@@ -156,7 +162,7 @@ class _Waits:
 def _values(stream: Stream, rows: NDArray[np.intp], width: int) -> Array:
     values = np.full((len(rows), width), np.nan)
     if stream:
-        values[rows >= 0] = stream.values[rows[rows >= 0]]
+        values[rows >= 0] = stream.values[rows[rows >= 0]].clip(-LARGEST, LARGEST)
     return values
 
 
@@ -176,9 +182,9 @@ def _resumed(cues: list[Cue], times: Array, holes: list[Hole]) -> list[Cue]:
     """A long hole passes for a loss of odometry, which drops the reference. So give it again."""
     again = []
     guiding = [cue for cue in cues if cue.kind in ("follow", "brake", "nudge", "reset", "engage")]
-    rows = [cue.row for cue in guiding]
+    rows, reached = [cue.row for cue in guiding], np.maximum.accumulate(times)
     for hole in (hole for hole in holes if times[-1] > hole.end > hole.start):
-        row = int(np.argmax(times > hole.end)) + 1
+        row = int(reached.searchsorted(hole.end, "right")) + 1
         last = bisect_left(rows, row + 1) - 1
         if last >= 0 and guiding[last].kind == "follow":
             again.append(guiding[last]._replace(row=row))

@@ -21,7 +21,7 @@ class Cue(NamedTuple):
     """Something done to the loop before the step `row`.
 
     | kind | value |
-    | configure | the data of a `configured` event; empty if the log is not ours |
+    | configure | the controller, vehicle and parameters; only the last if the log is not ours |
     | engage | true or false |
     | parameters | the changes |
     | follow | a trajectory and its start |

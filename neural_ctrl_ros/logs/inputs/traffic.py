@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rosbags.typesys import Stores, get_typestore
 
 from neural_ctrl_ros.learning.handover import checksum_of
 from neural_ctrl_ros.logs import topics
-from neural_ctrl_ros.logs.bags.storage import bag_messages, payload_of
-from neural_ctrl_ros.logs.messages import command_of, seconds_of, state_of, trajectory_of
-from neural_ctrl_ros.logs.recording import Stream
+from neural_ctrl_ros.logs.bags.channel import Channel
+from neural_ctrl_ros.logs.bags.decoding import message_reader, sample_reader
+from neural_ctrl_ros.logs.bags.storage import bag_messages
+from neural_ctrl_ros.logs.events import parse_event
+from neural_ctrl_ros.logs.messages import trajectory_of
+from neural_ctrl_ros.logs.stream import Stream
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 
@@ -23,50 +26,46 @@ _TOGETHER = 50  # places in a bag; messages with one stamp that are further apar
 class Traffic:
     """Each event and trajectory comes with its place in the bag. Thrust is for a mass of 1 kg."""
 
-    def __init__(self, path: Path, namespace: str) -> None:
+    def __init__(self, bag: Path, namespace: str) -> None:
         self.odometry, self.commands, self.shadows, self._references = (Stream() for _ in range(4))
         self.events: list[tuple[int, Event]] = []
         self.trajectories: list[tuple[int, Trajectory]] = []
         self.models: dict[int, Any] = {}  # by checksum
-        takers = {f"{namespace}/{t.name}": (t.type, take) for t, take in self._takers().items()}
-        decode = get_typestore(Stores.ROS2_JAZZY).deserialize_cdr
-        path = path.parent if path.name == "metadata.yaml" else path
-        bag = path / "bag" if (path / "bag").is_dir() else path
+        self._namespace = namespace
+        taker_of = cache(self._taker)
         for place, (channel, _, data) in enumerate(bag_messages(bag, lambda _: None)):
-            type, take = takers.get(f"/{channel.topic.lstrip('/')}", ("", None))
-            if take and type == channel.type:
+            if take := taker_of(channel):
                 with suppress(Exception):  # `read_log` has counted those that cannot be read
-                    take(place, decode(payload_of(data), type))
+                    take(place, data)
 
     @property
     def steps(self) -> Stream:
         """Each step publishes `reference`. In lock-step, commands also go out without a step."""
         return self._references or self.commands
 
-    def _takers(self) -> dict[topics.Topic, Callable[[int, Any], None]]:
-        def stamped(stream: Stream, numbers: Callable[[Any], Any]) -> Callable[[int, Any], None]:
-            return lambda place, m: stream.add(place, 0.0, seconds_of(m.header.stamp), numbers(m))
+    def _taker(self, channel: Channel) -> Callable[[int, bytes], None] | None:
+        def carries(topic: topics.Topic) -> bool:
+            return (channel.topic, channel.type) == (f"{self._namespace}/{topic.name}", topic.type)
 
-        def take_trajectory(place: int, message: Any) -> None:
-            if trajectory := trajectory_of(message):
-                self.trajectories.append((place, trajectory))
+        streams = {topics.ODOM: self.odometry, topics.REFERENCE: self._references}
+        for by_attitude in (False, True):
+            streams[topics.command_topic(by_attitude)] = self.commands
+            streams[topics.command_topic(by_attitude, shadow=True)] = self.shadows
+        for topic in filter(carries, streams):
+            read, add = sample_reader(channel), streams[topic].add
+            return lambda place, data: add(place, 0.0, *read(data)[::2])
+        if any(map(carries, (topics.TRAJECTORY, topics.MODEL, topics.CONTROLLER_EVENTS))):
+            decode = message_reader(channel)
+            return lambda place, data: self._keep(channel.type, place, decode(data))
+        return None
 
-        return {
-            topics.ODOM: stamped(self.odometry, state_of),
-            topics.REFERENCE: stamped(self._references, lambda _: (0.0,)),
-            **{
-                topics.command_topic(by_attitude, shadow): stamped(
-                    self.shadows if shadow else self.commands, lambda m: command_of(m, 1.0)
-                )
-                for by_attitude in (False, True)
-                for shadow in (False, True)
-            },
-            topics.TRAJECTORY: take_trajectory,
-            topics.MODEL: lambda _, message: self.models.update({checksum_of(message): message}),
-            topics.CONTROLLER_EVENTS: lambda place, message: self.events.append(
-                (place, Event.from_json(message.data))
-            ),
-        }
+    def _keep(self, type: str, place: int, message: Any) -> None:
+        if type == topics.CONTROLLER_EVENTS.type:
+            self.events.append((place, parse_event(message)))
+        elif type == topics.MODEL.type:
+            self.models[checksum_of(message)] = message
+        elif trajectory := trajectory_of(message):
+            self.trajectories.append((place, trajectory))
 
 
 def rows_at(stream: Stream, steps: Stream, wanted: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,6 @@ _CHECKED_PARTS = 3  # that a cycle must leave, or a shorter one is tried
 _LEAST_FITTED, _LEAST_CHECKED = 6, 2  # windows
 _TOLERATED = 0.25  # share of the cycles in which twist and pose may disagree
 _SLOWEST = 0.5  # s between samples
-_AUTOPILOT_FORMATS = (".ulg", ".tlog", ".bin")
 _PERIOD = 0.02  # s
 _LEAD = LEAD_CELLS * CELL
 
@@ -72,7 +72,7 @@ def excerpts_of(log: Log, nominal: ForwardModel) -> Excerpts:
 
 
 def is_from_autopilot(log: Log) -> bool:
-    return log.name.lower().endswith(_AUTOPILOT_FORMATS)
+    return "autopilot" in log.sources
 
 
 def _acting_commands(log: Log, nominal: ForwardModel) -> Series:
@@ -83,23 +83,27 @@ def _acting_commands(log: Log, nominal: ForwardModel) -> Series:
     if not commands:
         kind = "an attitude and a thrust" if nominal.vehicle.takes_attitude else "a wrench"
         raise _refusal(log, f"has no commands: record what drove the vehicle, as {kind}")
-    is_thinned = is_from_autopilot(log) and usual_step(commands.times) > SPACING
-    return _filled_in(commands) if is_thinned else commands
+    return commands
 
 
-def _filled_in(commands: Series) -> Series:
+def _filled_in(commands: Series, first: float, end: float) -> Series:
     """An autopilot logs only samples of its commands. Holding them would pass for delay."""
-    times, values = commands.times, commands.values.copy()
+    if len(near := commands.between(first - 2 * _SLOWEST, end + 2 * _SLOWEST)) < 2:
+        return near
+    times, values = near.times, near.values.copy()
     flips = (values[1:, 6:10] * values[:-1, 6:10]).sum(axis=1) < 0
     values[1:, 6:10] *= np.cumprod(np.where(flips, -1.0, 1.0))[:, None]
     grid = np.arange(times[0], times[-1], _PERIOD)
-    return Series(grid, Series(times, values).at(grid + _PERIOD / 2))
+    return Series(grid, Series(times, values).at(grid + _PERIOD / 2)).between(first, end)
 
 
 def _screen(log: Log, commands: Series, nominal: ForwardModel, cycle: Cycle) -> _Screened:
     """Cycle by cycle, the liveliest first, so that a bad moment costs only its own."""
     odometry = log.odometry
-    starts = np.arange(cycle.origin, odometry.times[-1], cycle.length)
+    cycles = np.unique((odometry.times[:-1] - cycle.origin) // cycle.length)
+    starts = cycle.origin + cycle.length * cycles
+    is_thinned = is_from_autopilot(log) and usual_step(commands.times) > SPACING
+    sent_between = partial(_filled_in, commands) if is_thinned else commands.between
     screen = Screen(log.parameters.get("twist_frame") == "world")
     stretches: list[Stretch] = []
     faults: Counter[str] = Counter()
@@ -108,7 +112,7 @@ def _screen(log: Log, commands: Series, nominal: ForwardModel, cycle: Cycle) -> 
         if seconds >= MAX_SECONDS:
             break
         first, end = start - _LEAD, start + cycle.length
-        part, sent = odometry.between(first, end), commands.between(first - _SLOWEST, end)
+        part, sent = odometry.between(first, end), sent_between(first - _SLOWEST, end)
         states, inputs = Stream(MARKED_SIZE), Stream(COMMAND_SIZE)
         states.add(part.times, marked(part.values, nominal.vehicle))
         inputs.add(sent.times, sent.values)
@@ -126,14 +130,14 @@ def _liveliness(states: Series) -> float:
 
 
 def _why_broken(log: Log, commands: Series) -> str:
-    for name, series in (("state", log.odometry), ("commands", commands)):
-        if (step := usual_step(series.times)) > 0.9 * _SLOWEST:
-            return f"has the {name} at {1 / step:.2g} Hz: log it at 5 Hz or more"
     missing = np.isnan(log.odometry.values)
     parts = {"height": [2], "attitude": [3], "position": [0, 1], "velocity": [7, 8, 9, 10, 11, 12]}
     for name, columns in parts.items():
         if missing[:, columns].all(axis=0).any():
             return f"its state has no {name}: name a whole one with --state"
+    for name, series in (("state", log.odometry), ("commands", commands)):
+        if (step := usual_step(series.times)) > 0.9 * _SLOWEST:
+            return f"has the {name} at {1 / step:.2g} Hz: log it at 5 Hz or more"
     return "has no unbroken second with both a state and commands: check their stamps"
 
 

@@ -1,16 +1,15 @@
 """What an identification leaves for scripts and for people."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic_core import to_json
 
 from neural_ctrl_ros.logs.run_folder import create_run_folder
 from neural_ctrl_ros.models.file import save_model
 from neural_ctrl_ros.models.update import HORIZON
+from neural_ctrl_ros.reports.results import plain_json, write_json
 from neural_ctrl_ros.studies.identification.fit import Identification
 from neural_ctrl_ros.studies.identification.report import identification_report
 from neural_ctrl_ros.studies.identification.vehicle_file import vehicle_text
@@ -20,7 +19,7 @@ FILES = {"model": "model.npz", "vehicle_file": "vehicle.yaml", "report": "report
 
 
 def summary_of(result: Identification) -> dict[str, Any]:
-    """As `--json` prints it: null for what is not finite."""
+    """As `--json` prints it."""
     summary = {
         "vehicle": result.model.vehicle.name,
         "logs": [each.log.name for each in result.excerpts],
@@ -39,7 +38,7 @@ def summary_of(result: Identification) -> dict[str, Any]:
         "findings": result.findings,
         "warnings": result.warnings,
     }
-    return json.loads(to_json(summary, inf_nan_mode="null"))
+    return plain_json(summary)
 
 
 def write_identification(result: Identification, out: Path | str) -> dict[str, Any]:
@@ -49,7 +48,7 @@ def write_identification(result: Identification, out: Path | str) -> dict[str, A
     write_atomically(folder / FILES["vehicle_file"], vehicle_text(result).encode())
     write_atomically(folder / FILES["report"], identification_report(result, summary))
     summary |= {key: str(folder / name) for key, name in FILES.items()}
-    write_atomically(folder / "identification.json", json.dumps(summary, indent=2).encode())
+    write_json(folder / "identification.json", summary)
     return summary
 
 

@@ -2,14 +2,13 @@
 
 import csv
 import io
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from neural_ctrl_ros.logs.run_folder import create_run_folder
-from neural_ctrl_ros.reports.results import write_page
+from neural_ctrl_ros.reports.results import plain_json, write_json, write_page
 from neural_ctrl_ros.studies.replay.report import commands_of, replay_page, what_if_figures
 from neural_ctrl_ros.studies.replay.run import Replay
 from neural_ctrl_ros.support.files import write_atomically
@@ -37,7 +36,7 @@ def summary_of(result: Replay) -> dict[str, Any]:
     }
     if result.closed_loop:
         summary |= dict(zip(("recorded", "estimate"), what_if_figures(result), strict=True))
-    return summary
+    return plain_json(summary)
 
 
 def write_replay(result: Replay, out: Path | str) -> dict[str, Any]:
@@ -46,7 +45,7 @@ def write_replay(result: Replay, out: Path | str) -> dict[str, Any]:
     write_page(replay_page(result), folder)
     write_atomically(folder / "commands.csv", _table(result).encode())
     summary["report"] = str(folder / "report.html")
-    write_atomically(folder / "replay.json", json.dumps(summary, indent=2).encode())
+    write_json(folder / "replay.json", summary)
     return summary
 
 
