@@ -18,7 +18,7 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutd
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from neural_ctrl_ros.support.processes import IN_STACK, NODE_ENVIRONMENT
+from neural_ctrl_ros.support.processes import IN_STACK, NODE_ENVIRONMENT, STOP_PATIENCE
 
 _PACKAGE = "neural_ctrl_ros"
 # What launch and launch_ros keep among the arguments for themselves.
@@ -65,6 +65,8 @@ def _node(
         executable=executable,
         namespace=plan["namespace"] or None,
         parameters=[node["parameters"]],
+        remappings=list(plan["remappings"].items()),
+        sigterm_timeout=str(STOP_PATIENCE),  # a bridge may have a landing to see through
         additional_env=NODE_ENVIRONMENT | {IN_STACK: "1"},
         output="screen",
         on_exit=on_exit,

@@ -28,8 +28,12 @@ class Planner(ExitStack):
         plan = plan_stack(stack, texts)
         self.enter_context(claim_namespace(f"{pushed_namespace}/{plan.namespace}".strip("/")))
         open_run(plan)
-        nodes = [asdict(node) for node in plan.nodes]
-        return {"namespace": plan.namespace, "nodes": nodes, "out": str(plan.out or "")}
+        return {
+            "namespace": plan.namespace,
+            "nodes": [asdict(node) for node in plan.nodes],
+            "remappings": plan.remappings,
+            "out": str(plan.out or ""),
+        }
 
     def report(self, out: str) -> None:
         close_run(Path(out))
