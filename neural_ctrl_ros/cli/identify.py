@@ -3,10 +3,9 @@
 import math
 from pathlib import Path
 
-from neural_ctrl_ros.cli.long_work import long_work
+from neural_ctrl_ros.cli.long_work import long_work, refuse_used
 from neural_ctrl_ros.cli.output import chatter, print_json, print_table
 from neural_ctrl_ros.logs.reading import LogOptions, read_log
-from neural_ctrl_ros.logs.run_folder import create_run_folder
 from neural_ctrl_ros.models.update import HORIZON
 from neural_ctrl_ros.studies.identification.fit import Identification, identify
 from neural_ctrl_ros.studies.identification.report import HEADINGS, LABELS, row_of, verdict_on
@@ -16,8 +15,7 @@ from neural_ctrl_ros.studies.identification.results import FILES, summary_of, wr
 def run_identify(
     paths: list[Path], options: LogOptions, out: Path | None, residual: bool, as_json: bool
 ) -> None:
-    if out and out.expanduser().exists():
-        create_run_folder(out)  # refuses one that is in use, before the work
+    refuse_used(out)
     with long_work() as show:
         logs = []
         for done, path in enumerate(paths):

@@ -6,14 +6,22 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 
 from neural_ctrl_ros.cli.output import chatter, progress_bar
+from neural_ctrl_ros.logs.run_folder import create_run_folder
 
 _LINE_INTERVAL = 10.0  # s between lines of progress, where there is no terminal for a bar
 
 
 def listed(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def refuse_used(out: Path | None) -> None:
+    """Before the work, and without making a folder that a refusal of the input would leave."""
+    if out and out.expanduser().exists():
+        create_run_folder(out)
 
 
 @contextmanager

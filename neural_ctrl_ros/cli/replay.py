@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from neural_ctrl_ros.cli.long_work import long_work
+from neural_ctrl_ros.cli.long_work import long_work, refuse_used
 from neural_ctrl_ros.cli.output import chatter, print_json, print_table
 from neural_ctrl_ros.learning.learner import LearnerSettings
 from neural_ctrl_ros.logs.inputs.reading import read_script
 from neural_ctrl_ros.logs.options import LogOptions
-from neural_ctrl_ros.logs.run_folder import create_run_folder
 from neural_ctrl_ros.models.file import load_model
 from neural_ctrl_ros.reports.comparison import figure_rows
 from neural_ctrl_ros.stacks.texts import split_assignments, under, values_from
@@ -33,8 +32,7 @@ def run_replay(
 ) -> None:
     changes = values_from(split_assignments(assignments, "="))
     learner = changed(LearnerSettings(), under("learner.", changes), "learner")
-    if out and out.expanduser().exists():
-        create_run_folder(out)  # refuses one that is in use, before the work
+    refuse_used(out)
     with long_work() as show:
         show(f"reading {path}", 0, 1)
         script = read_script(path, options)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from neural_ctrl_ros.cli.long_work import refuse_used
 from neural_ctrl_ros.cli.output import print_json, print_table, progress_bar
 from neural_ctrl_ros.logs.csv_writer import stamps_for, write_csv
 from neural_ctrl_ros.logs.reading import LogOptions, read_log
@@ -26,8 +27,7 @@ def run_report(
         raise InputError("--csv and --svg need a folder for their files: give --out")
     if rate is not None and not csv:
         raise InputError("--rate is that of the CSV file: give --csv too")
-    if out and out.expanduser().exists():
-        create_run_folder(out)  # refuse one that is in use before the long part
+    refuse_used(out)
     with progress_bar() as bar:
         task = bar.add_task("", total=len(paths) * (2 if out else 1))
         logs = []

@@ -198,7 +198,7 @@ def test_a_controller_that_flies_blind_is_not_left_to_it(flying, monkeypatch):
 @pytest.mark.parametrize("towards", ["px4", "bridge"])
 def test_a_link_that_queues_is_a_fault(flying, monkeypatch, towards):
     port, queue = (flying.bridge if towards == "px4" else flying.rehearsal).port, deque()
-    send, began = port.send, flying.rehearsal.time
+    send, began, height = port.send, flying.rehearsal.time, flying.rehearsal.truth[2]
 
     def late(data):
         now = flying.rehearsal.time
@@ -208,9 +208,10 @@ def test_a_link_that_queues_is_a_fault(flying, monkeypatch, towards):
 
     with monkeypatch.context() as patch:
         patch.setattr(port, "send", late)
-        expect_safe(flying, f"a growing delay towards the {towards}", HOLD, 2.2)
-        assert "late" in failing(flying)["link"]
+        expect_safe(flying, f"a growing delay towards the {towards}", HOLD, 1.5)
+        assert watch(flying, 0.5, lambda: "late" in failing(flying).get("link", "")) < math.inf
     expect_it_stays_off(flying, "")
+    print(f"a growing delay: {height - flying.rehearsal.truth[2]:.2f} m lower")
     assert "late" in flying.bridge.fault or "does not answer" in flying.bridge.fault
 
 

@@ -280,6 +280,15 @@ def test_px4_itself_flies_on_and_returns_to_offboard_when_a_stream_resumes(fresh
     assert watch(flight, 1.5, lambda: mode(flight) == OFFBOARD, stream) < math.inf
 
 
+@pytest.mark.slow
+def test_air_mode_forbids_engaging_on_the_ground_alone(fresh):
+    flight = fresh(px4={"MC_AIRMODE": 1})
+    flight.run(10, lambda: failing(flight).keys() == {"MC_AIRMODE"})
+    assert "MC_AIRMODE: is 1" in flight.request("engage").message
+    flight.insist("takeoff")
+    flight.insist("engage")
+
+
 def armed_on_the_ground(fresh):
     flight = fresh()
     flight.insist("engage")

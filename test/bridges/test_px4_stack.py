@@ -1,8 +1,11 @@
 import json
+import signal
 
 import pytest
+from nav_msgs.msg import Odometry
 from ros_graph import neural_ctrl
 
+from neural_ctrl_ros.bridges.port import free_port
 from neural_ctrl_ros.stacks.catalogue import plan_stack
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import shipped
@@ -75,3 +78,19 @@ def test_the_stack_takes_off_flies_and_lands_the_stand_in(ros_domain, tmp_path):
     for words in ("takeoff: hovering", "engage: engaged", "land: landed and disarmed"):
         assert words in said
     assert json.loads((out / "metrics.json").read_text())["rms_position_m"] < 0.5
+
+
+@pytest.mark.slow
+def test_ctrl_c_indoors_starts_a_landing_and_keeps_the_poses_flowing(graph):
+    """PX4's odometry is valid only while they do."""
+    port, odometry = free_port(), graph.listen(Odometry, "odom")
+    link = {"connection": f"udpin:127.0.0.1:{port}", "external": "pose", "fault_timeout": 60.0}
+    bridge = graph.start("px4_bridge", **link)
+    changes = json.dumps({"px4": {"COM_OF_LOSS_T": 60.0, "MIS_TAKEOFF_ALT": 1.0}})
+    rehearsal = {"vehicle": "x500", "scenario": "quad_figure_eight", "scripted": False}
+    graph.start("rehearsal", autopilot="px4", port=port, changes=changes, **rehearsal)
+    graph.until(lambda: graph.status("px4_bridge") and graph.trigger("takeoff").success)
+    graph.until(lambda: odometry[-1].pose.pose.position.z > 0.8)
+    bridge.send_signal(signal.SIGINT)
+    graph.until(lambda: bridge.poll() is not None)
+    assert bridge.returncode == 0 and odometry[-1].pose.pose.position.z < 0.4

@@ -131,7 +131,7 @@ class Autopilot:
     def lateness(self, timeout: float) -> str:
         """A link that queues delivers as steadily as ever, so silence does not show it."""
         delay = self.time_sync.recent_round_trip
-        return f"the link is {delay:.2f} s late" if delay > timeout / 2 else ""
+        return f"the link is {delay:.2f} s late" if delay > timeout / 3 else ""
 
     def checks(self, timeout: float) -> list[Check]:
         """Until the link is up, there is only that row."""

@@ -6,10 +6,10 @@ from typing import Any
 
 from neural_ctrl_ros.bridges.port import Clock
 
-_PERIOD = 0.2  # s between requests
+_PERIOD = 0.1  # s between requests
 _RECENT = 3
 _STEP = 0.05  # s; a larger error is corrected at once
-_SLEW = 2e-4  # s for each reply, so that stamps stay evenly spaced
+_SLEW = 1e-4  # s for each reply, so that stamps stay evenly spaced
 
 
 class TimeSync:
@@ -17,8 +17,8 @@ class TimeSync:
         self._clock = clock
         self.offset = math.nan  # ours less theirs
         self.round_trip = math.nan
-        self._asked: deque[int] = deque(maxlen=20)
-        self._samples: deque[tuple[float, float]] = deque(maxlen=15)
+        self._asked: deque[int] = deque(maxlen=40)
+        self._samples: deque[tuple[float, float]] = deque(maxlen=30)
         self._due = -math.inf
 
     @property

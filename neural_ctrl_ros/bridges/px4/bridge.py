@@ -133,7 +133,9 @@ class Px4Bridge(MavlinkBridge):
         return self._estimator_problem()
 
     def own_checks(self) -> list[Check]:
-        rows = self._autopilot_checks()
+        rows, parameters = self._autopilot_checks(), self.autopilot.parameters
+        if parameters.complete:
+            rows.append(checks.airmode_check(parameters, self.commander.landed))
         if self.state and self.commanded_at > -math.inf and not self.engaged:
             rows.append(
                 checks.ground_check(self.commander.landed, self._asked, self.state.values[2])

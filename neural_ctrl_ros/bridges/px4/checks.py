@@ -47,6 +47,11 @@ def ground_check(landed: bool, idle_thrust: float, height: float) -> Check:
     return Check("ground", True, "on the ground" if landed else "in the air")
 
 
+def airmode_check(parameters: Parameters, landed: bool) -> Check:
+    fix = "0, or the rotors may spin up on the ground at zero thrust"
+    return parameters.check("MC_AIRMODE", lambda value: value == 0, fix, critical=landed)
+
+
 def failsafe_checks(parameters: Parameters, timeout: float) -> list[Check]:
     """`timeout` is the bridge's `fault_timeout`."""
     check = parameters.check
@@ -73,12 +78,6 @@ def failsafe_checks(parameters: Parameters, timeout: float) -> list[Check]:
             critical=False,
         ),
         check("MAV_FWDEXTSP", lambda value: value == 1, "1, or PX4 ignores our setpoints"),
-        check(
-            "MC_AIRMODE",
-            lambda value: value == 0,
-            "0, or the rotors may spin up on the ground at zero thrust",
-            critical=False,
-        ),
     ]
 
 

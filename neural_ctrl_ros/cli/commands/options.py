@@ -1,7 +1,7 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,3 +13,8 @@ Scenarios = Annotated[
 ]
 Jobs = Annotated[int, typer.Option(min=0, help="Local workers; 0 is one for each core.")]
 Scheduler = Annotated[str, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def set_option(groups: str) -> Any:
+    text = f"A controller parameter, or one under {groups}. Repeatable."
+    return typer.Option("--set", metavar="KEY=VALUE", help=text)

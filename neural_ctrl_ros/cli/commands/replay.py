@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from neural_ctrl_ros.cli.commands.log_options import LOG_HELP, with_log_options
-from neural_ctrl_ros.cli.commands.options import Json, Out
+from neural_ctrl_ros.cli.commands.options import Json, Out, set_option
 from neural_ctrl_ros.logs.options import LogOptions
 
 
@@ -18,14 +18,7 @@ def replay(
         str, typer.Option(help="A law's name, or its .py file. Default: the log's.")
     ] = "",
     gains: Annotated[str, typer.Option(help="A gains file, instead of the recorded gains.")] = "",
-    set_: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="KEY=VALUE",
-            help="A controller parameter, or one under 'learner.'. Repeatable.",
-        ),
-    ] = None,
+    set_: Annotated[list[str] | None, set_option("'learner.'")] = None,
     relearn: Annotated[
         bool, typer.Option("--relearn", help="Train again, instead of using the recorded models.")
     ] = False,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from neural_ctrl_ros.cli.commands.options import Json, Out, VehicleName
+from neural_ctrl_ros.cli.commands.options import Json, Out, VehicleName, set_option
 
 
 def list_installed(json: Json = False) -> None:
@@ -25,14 +25,7 @@ def sim(
     vehicle: VehicleName = "",
     controller: Annotated[str, typer.Option(help="A law's name, or its .py file.")] = "",
     seed: Annotated[int, typer.Option(help="Draws the plant and the noise.")] = 0,
-    set_: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="KEY=VALUE",
-            help="A controller parameter, or one under 'scenario.' or 'learner.'. Repeatable.",
-        ),
-    ] = None,
+    set_: Annotated[list[str] | None, set_option("'scenario.' or 'learner.'")] = None,
     gains: Annotated[str, typer.Option(help="A gains file.")] = "",
     model: Annotated[Path | None, typer.Option(help="A learned model to start from.")] = None,
     duration: Annotated[float | None, typer.Option(help="Seconds, over the scenario's.")] = None,
