@@ -19,6 +19,7 @@ _NEEDS = {  # by the kind of event, or of fault
     "trajectory": {"start"},
     "goal": {"start", "knot"},
     "nudge": {"velocity"},
+    "blocked": {"since"},
 }
 
 
@@ -45,6 +46,7 @@ class _Data(_Content):
     fault: str = ""
     fence: dict[str, _Number] = {}  # noqa: RUF012
     start: _Number = 0.0
+    since: float = Field(0.0, lt=1e12, allow_inf_nan=True)
     crc32: int | list[int] = 0
     pose: list[_Number] = Field([], min_length=4, max_length=4)
     velocity: list[_Number] = Field([], min_length=4, max_length=4)

@@ -15,6 +15,7 @@ from neural_ctrl_ros.controllers.registry import controller_for
 from neural_ctrl_ros.learning.learner import Learner
 from neural_ctrl_ros.learning.trainer import make_trainer
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.logs.messages import command_of, seconds_of, state_of
 from neural_ctrl_ros.loop.settings import gains_in, resolve_settings
 from neural_ctrl_ros.maths.records import Array
@@ -37,6 +38,7 @@ from neural_ctrl_ros.nodes.wiring import (
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.stacks.node_settings import ImaginaryWorldSettings
 from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.processes import release_memory
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _NICENESS = 10  # the control loop comes first
@@ -69,7 +71,7 @@ class ImaginaryWorldNode(Node):
         applied = topics.APPLIED_ATTITUDE_THRUST if self._vehicle.takes_attitude else None
         self._applied = Inbox(self, applied or topics.APPLIED_WRENCH, SENSOR_BACKLOG)
         self._events = Inbox(self, topics.CONTROLLER_EVENTS, HISTORY)
-        steady_timer(self, 0.02 if settings.lockstep else 0.1, self._on_period)
+        steady_timer(self, 0.04 if settings.lockstep else 0.1, self._on_period)
         Diagnostics(self, self._vehicle.name, self._health)
 
     def finish(self) -> None:
@@ -85,8 +87,8 @@ class ImaginaryWorldNode(Node):
 
     def _on_period(self) -> None:
         learner = self._learner
-        for message in self._events.messages():
-            self._on_event(Event.from_json(message.data))
+        for event in filter(None, map(event_in, self._events.messages())):
+            self._on_event(event)
         if odometry := self._odometry.messages():
             learner.add_states(_stamps(odometry), np.array([state_of(m) for m in odometry]))
         applied, commanded = self._applied.messages(), self._commands.messages()
@@ -99,6 +101,7 @@ class ImaginaryWorldNode(Node):
             self._announce()
         while learner.ready():
             self._publish(learner.train())
+            release_memory()
 
     def _announce(self) -> None:
         """Hand a new controller what is known. In lock-step, only once all inputs flow."""
@@ -126,8 +129,9 @@ class ImaginaryWorldNode(Node):
     def _on_event(self, event: Event) -> None:
         if event.kind in topics.CONFIGURATIONS:
             self._owes_opening |= event.kind == "reminder" and not self._law
-            self._law, self._law_parameters = event.data["source"], event.data["parameters"]
-            self._engaged = event.data["engaged"]
+            self._law = event.data.get("source", "")
+            self._law_parameters = event.data.get("parameters", {})
+            self._engaged = event.data.get("engaged", True)
         elif event.kind == "activated":
             self._owes_opening = True
         elif event.kind == "parameters":
@@ -144,7 +148,7 @@ class ImaginaryWorldNode(Node):
 
     def _follow_frame(self, time: float) -> None:
         """Our own `learner.twist_frame` holds until the controller's is changed."""
-        if (frame := self._law_parameters["twist_frame"]) != self._controller_frame:
+        if (frame := self._law_parameters.get("twist_frame", "body")) != self._controller_frame:
             self._controller_frame = frame
             self._learner.read_twist_in(frame, time)
 

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from neural_ctrl_ros.checks.graph import CLOCK, Wiring, bridge_checks, check_gra
 from neural_ctrl_ros.checks.odometry import Heard, needs_of
 from neural_ctrl_ros.checks.signals import check_signals
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.logs.messages import seconds_of, state_of
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.nodes.diagnostics import ERROR
@@ -100,9 +100,7 @@ class Listener:
             time.sleep(_HISTORY_PAUSE)
             if not (messages := self._events.messages()) and events:
                 break
-            for message in messages:
-                with suppress(ValueError, TypeError):  # anyone may publish anything
-                    events.append(Event.from_json(message.data))
+            events += filter(None, map(event_in, messages))
         return events
 
     def wiring(self) -> Wiring:

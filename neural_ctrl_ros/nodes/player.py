@@ -15,6 +15,7 @@ from rclpy.node import Node
 from std_msgs.msg import Bool
 
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.logs.inputs.reading import read_script
 from neural_ctrl_ros.logs.inputs.script import Cue, check_apart
 from neural_ctrl_ros.logs.inputs.settings import PlayerSettings
@@ -41,7 +42,6 @@ from neural_ctrl_ros.nodes.wiring import (
     steady_timer,
     subscribe,
 )
-from neural_ctrl_ros.signals.log import Event
 
 _POLL = 0.005  # s
 _PATIENCE = 2.0  # s for an answer; then a step is sent again, and a reference taken as heard
@@ -95,7 +95,7 @@ class PlayerNode(Node):
             self._proceed()
 
     def _on_event(self, message: Any) -> None:
-        if Event.from_json(message.data).kind in self._awaited:
+        if (event := event_in(message)) and event.kind in self._awaited:
             self._awaited = ()
 
     def _proceed(self) -> None:

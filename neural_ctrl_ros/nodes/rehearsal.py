@@ -11,6 +11,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from neural_ctrl_ros.bridges.rehearsal import NAVIGATION_PERIOD, Rehearsal, RehearsalSettings
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.nodes.conversions import set_state
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
 from neural_ctrl_ros.nodes.runner import Finished, run_node
@@ -81,7 +82,8 @@ class _Operator:
         steady_timer(node, 0.25, self._on_period)
 
     def _on_event(self, message: Any) -> None:
-        event = Event.from_json(message.data)
+        if not (event := event_in(message)):
+            return
         if event.kind == "engaged":
             self._ending, self._was_engaged = None, True
         elif self._was_engaged and event.kind in ("finished", *_BAD_ENDINGS):

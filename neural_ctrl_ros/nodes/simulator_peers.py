@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.nodes.wiring import HISTORY, LEASED, subscribe
-from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.support.errors import RunError, unknown
 
 _PEERS = ("controller", "trajectory", "imaginary_world", "recorder")
@@ -70,7 +70,7 @@ class Peers:
             raise RunError(f"the simulator cannot start: the {name} node is not running")
 
     def _on_event(self, message: Any) -> None:
-        kind = Event.from_json(message.data).kind
+        kind = event.kind if (event := event_in(message)) else ""
         if kind == "activated":
             self._active, self._active_since = True, time.monotonic()
         self._has_path |= kind in ("trajectory", "goal", "refused")

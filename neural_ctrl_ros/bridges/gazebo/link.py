@@ -21,6 +21,7 @@ from neural_ctrl_ros.support.errors import RunError
 PATIENCE = 90.0  # s for Gazebo to start, or to take a step that it was asked for
 _LOOK_UP = 0.5  # s between checks, while no pose comes
 _LONGEST_STEP = 0.1  # s; a longer gap between two poses is a restart
+_LARGEST = 1e10  # s or m
 
 Pose = tuple[float, ...]
 
@@ -109,7 +110,7 @@ class Link:
     def _elapsed(self) -> float:
         """Between the last two poses; zero if they are not of one run."""
         elapsed = self._pose[0] - self._before[0]
-        return elapsed if 0 < elapsed < _LONGEST_STEP else 0.0
+        return elapsed if 1e-6 < elapsed < _LONGEST_STEP else 0.0
 
     def _await_pose(self, patience: float) -> None:
         deadline = time.monotonic() + patience
@@ -125,8 +126,10 @@ class Link:
             if self._sender.poll() is not None:
                 raise self._broken()
             return False
-        if not (record := os.read(output.fileno(), POSE.size)):
+        if len(record := os.read(output.fileno(), POSE.size)) < POSE.size:
             raise self._broken()
+        if not all(abs(value) < _LARGEST for value in POSE.unpack(record)):
+            raise RunError("Gazebo's physics has diverged: check the vehicle's inertia and damping")
         self._before, self._pose = self._pose, POSE.unpack(record)
         self.heard_at = time.monotonic()
         self.restarts += self._pose[0] < self._before[0]

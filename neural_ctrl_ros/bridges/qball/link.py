@@ -16,6 +16,7 @@ from neural_ctrl_ros.bridges.qball.protocol import (
 )
 
 _RESTART = 1.0  # s of silence, after which a frame need not follow from the last
+_SAME_TIME = 1e-6  # s
 _ROUND_TRIPS = 100
 
 
@@ -73,8 +74,8 @@ class Link:
         last, now = self.state, self._clock()
         silence = now - self.heard_at
         step = frame.model_time - last.model_time if last else _RESTART
-        follows = 0 < step < silence + _RESTART
-        if not follows and (silence < _RESTART or step == 0):
+        follows = _SAME_TIME < step < silence + _RESTART
+        if not follows and (silence < _RESTART or abs(step) <= _SAME_TIME):
             return
         if not self._port.trust_sender():
             return

@@ -47,10 +47,8 @@ def bag_messages(bag: Path, warn: Warn) -> Messages:
                             f"{MAX_DENSITY} messages for each byte"
                         )
             except OversizeError:
-                limit = f"the limit of {MAX_RECORD_BYTES >> 20} MiB"
-                warn(
-                    f"{file.name} is damaged, or has a record past {limit}: reading what is intact"
-                )
+                cause = f"damaged, or has a record past the limit of {MAX_RECORD_BYTES >> 20} MiB"
+                warn(f"{file.name} is {cause}: reading what is intact")
             except DAMAGE:
                 warn(f"{file.name} is cut short or damaged: reading what is intact")
     except OSError as error:
