@@ -124,23 +124,23 @@ def test_every_kind_of_bag_gives_the_same_log(tmp_path, name, storage, compressi
 
 
 @pytest.mark.parametrize(("name", "storage", "compression"), [KINDS[i] for i in (0, 3, 6, 8)])
-def test_a_cut_bag_gives_its_start_and_a_damaged_one_never_crashes(
-    tmp_path, name, storage, compression
-):
+def test_a_cut_bag_gives_its_start(tmp_path, name, storage, compression):
     file = storage_file(write(tmp_path / name, DIVE, storage, compression))
-    whole, random = file.read_bytes(), np.random.default_rng(1)
+    whole = file.read_bytes()
     file.write_bytes(whole[: len(whole) * 3 // 4])
     log = read_log(file)
     assert 20 < len(log.odometry) < 100 and "cut short" in log.warnings[0]
     assert np.array_equal(log.odometry.times, TIMES[: len(log.odometry)])
-    for _ in range(6):
-        damaged = np.frombuffer(whole, np.uint8).copy()
-        damaged[random.integers(len(whole), size=20)] = random.integers(256, size=20)
-        file.write_bytes(damaged.tobytes())
-        try:
-            assert (np.diff(read_log(file).odometry.times) > 0).all()
-        except InputError as error:
-            assert file.name in str(error)
+
+
+def test_a_damaged_chunk_costs_only_its_own_messages(tmp_path):
+    file = write(tmp_path / "dive.bag", DIVE, "", "BZ2")
+    whole = bytearray(file.read_bytes())
+    whole[whole.index(b"BZh9", len(whole) // 2) + 20] ^= 0xFF
+    file.write_bytes(whole)
+    log = read_log(file)
+    assert 90 < len(log.odometry) < 100 and log.odometry.times[-1] == TIMES[-1]
+    assert "damaged" in log.warnings[0]
 
 
 def test_messages_that_a_dead_recorder_left_in_sqlites_side_file(tmp_path):

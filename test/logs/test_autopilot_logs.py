@@ -1,6 +1,7 @@
 """Small logs written here. In each the vehicle heads north, and moves north at 1 m/s."""
 
 import math
+import re
 import struct
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from neural_ctrl_ros.bridges.px4.settings import Px4Settings
 from neural_ctrl_ros.logs.reading import LogOptions, read_log
 from neural_ctrl_ros.signals.attitudes import angles_of
+from neural_ctrl_ros.studies.identification.excerpts import is_from_autopilot
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
@@ -137,6 +139,7 @@ def ulog(old=False):
     for number, name in enumerate(topics(0)):
         parts.append(record(b"A", struct.pack("<BH", 0, number) + name.encode()))
     for time in TIMES:
+        parts.append(record(b"S", bytes.fromhex("2f731320250cbb12")))  # where reading can resume
         for number, (name, (_, values)) in enumerate(topics(time).items()):
             stamp = round((50 + time + 0.05 * (name == "vehicle_attitude")) * 1e6)
             parts.append(record(b"D", struct.pack(f"<HQ{len(values)}f", number, stamp, *values)))
@@ -226,23 +229,35 @@ def test_a_vehicle_of_another_kind_is_refused_and_none_gives_no_commands(tmp_pat
 @pytest.mark.parametrize(
     ("make", "vehicle"), [(tlog, "bluerov2"), (dataflash, "bluerov2"), (ulog, "x500")]
 )
-def test_a_cut_or_damaged_log_gives_what_is_intact_or_one_message(tmp_path, make, vehicle, capfd):
-    whole, random = make(), np.random.default_rng(2)
-    log = read(tmp_path, whole[: len(whole) * 3 // 4 + 1], LogOptions(vehicle))
-    assert 65 < len(log.odometry) < 80
-    for count in range(25):
-        damaged = np.frombuffer(whole, np.uint8).copy()
-        damaged[random.integers(len(whole), size=count)] = random.integers(256, size=count)
-        try:
-            log = read(
-                tmp_path,
-                damaged[: None if count % 5 else 20 * count].tobytes(),
-                LogOptions(vehicle),
-            )
-            assert (np.diff(log.odometry.times) > 0).all()
-        except InputError as error:
-            assert str(tmp_path) in str(error)
-    assert not capfd.readouterr().out
+def test_a_cut_or_damaged_log_gives_what_is_intact_and_says_so(tmp_path, make, vehicle, capfd):
+    whole = make()
+    cut = len(whole) * 3 // 4 + 1
+    for content, samples in (
+        (whole[:cut], range(66, 80)),
+        (whole[:cut] + bytes(600) + whole[cut + 600 :], range(90, 100)),
+    ):
+        log = read(tmp_path, content, LogOptions(vehicle))
+        assert len(log.odometry) in samples and re.search("cut short|cut frames", log.warnings[0])
+    assert capfd.readouterr().out == ""
+
+
+def test_a_dataflash_format_without_a_length_costs_only_its_own_records(tmp_path):
+    log = read(tmp_path, dataflash().replace(b"\x17RATE", b"\0RATE"))
+    assert len(log.odometry) > 90 and log.sources["rates"] == "differences of the attitude"
+
+
+def test_a_ulog_whose_header_would_never_end_is_refused(tmp_path):
+    nested = (b"a:float[999] x;", b"b:a[999] x;", b"c:uint64_t timestamp;b[999] x;")
+    formats = b"".join(struct.pack("<Hc", len(text), b"F") + text for text in nested)
+    for rest in (formats + ulog()[16:], b"\1\0Zx" * 60 + b"\xc8\0\0"):
+        with pytest.raises(InputError, match="too damaged"):
+            read(tmp_path, ulog()[:16] + rest)
+
+
+def test_an_autopilots_log_is_known_by_its_content(tmp_path):
+    """Its commands have passed the link, which identification allows for."""
+    for content in (tlog(), dataflash(), ulog()):
+        assert is_from_autopilot(read(tmp_path, content, LogOptions()))
 
 
 @pytest.mark.slow
