@@ -141,7 +141,7 @@ class BridgeNode(Node):
 
     async def _on_engage(self, request: Any, response: Any) -> Any:
         start = partial(self._bridge.engage, request.data)
-        return await self._answer(start, response, request.data and not self._bridge.engaged)
+        return await self._answer(start, response, request.data)
 
     def _server(self, name: str, steps: Callable[[], Steps[str]]) -> Any:
         async def serve(request: Any, response: Any) -> Any:

@@ -188,7 +188,7 @@ def test_the_pilots_buttons_work_while_engaged(dive):
     pilot.command(
         mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, mavlink.MAVLINK_MSG_ID_SERVO_OUTPUT_RAW, 5e4
     )
-    dive.run(0.3)
+    assert dive.run(3, lambda: {"RC_CHANNELS", "SERVO_OUTPUT_RAW"} <= pilot.latest.keys())
     lights, pilot.buttons = pilot.latest["RC_CHANNELS"].chan9_raw, LIGHTS_BUTTON
     dive.run(0.3)
     assert pilot.latest["RC_CHANNELS"].chan9_raw > lights

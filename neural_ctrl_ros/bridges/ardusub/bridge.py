@@ -139,7 +139,10 @@ class ArduSubBridge(MavlinkBridge):
         }
 
     def _link_hazard(self) -> str:
-        return "the link is lost" if self.autopilot.age() > self.settings.fault_timeout else ""
+        """The state may run out a moment before the link that brought it."""
+        timeout = self.settings.fault_timeout
+        limit = timeout / 2 if self.clock() - self.state_at > timeout else timeout
+        return "the link is lost" if self.autopilot.age() > limit else ""
 
     def _fitness(self) -> list[Check]:
         """What even the test of the axes needs."""
