@@ -61,7 +61,7 @@ def riccati_actor(k1: float) -> Array:
 
 
 def first_actor() -> Array:
-    """A hand-made policy that stabilises the AUV."""
+    """A simple policy that stabilises the AUV."""
     actor = np.zeros((3, 10))
     actor[[0, 1, 1, 2, 2], [0, 3, 2, 4, 1]] = (-200, -100, 50, -100, -50)
     return actor
