@@ -5,8 +5,6 @@ HAS_ROS := $(shell $(PYTHON) -c "import rclpy" 2>/dev/null && test -n "$$ROS_DIS
 READY := .venv/ready-$(if $(HAS_ROS),$(ROS_DISTRO),wheels)
 # A sourced ROS 2 brings pytest plug-ins that do not load under a current pytest.
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -p pytest_timeout -n 2
-# Rarely a test of the ROS graph waits in vain. It alone gets a second run, which the summary shows.
-PYTEST += -p pytest_rerunfailures --reruns 1 --only-rerun TimeoutError -rfER
 
 .PHONY: demo test test-slow test-gazebo gazebo lint reference gains
 

@@ -12,7 +12,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.getenv("P
 
 @pytest.fixture(scope="session")
 def ros_domain():
-    from ros_graph import claim_domain
+    from neural_ctrl_ros.nodes.transport import claim_domain
 
     with claim_domain():
         yield

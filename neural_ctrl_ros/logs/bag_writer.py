@@ -151,6 +151,15 @@ class BagWriter:
         )
 
 
+def folder_after_crashes(folder: Path) -> Path:
+    """`folder`, or the next of `folder_2` and so on if a killed writer has left its bag there."""
+    chosen, number = folder, 1
+    while any(chosen.glob("*.mcap")) and not (chosen / METADATA_FILE).exists():
+        number += 1
+        chosen = Path(f"{folder.resolve()}_{number}")
+    return chosen
+
+
 def _extent(times: list[int], count: int) -> dict[str, Any]:
     first, last = min(times, default=0), max(times, default=0)
     return {

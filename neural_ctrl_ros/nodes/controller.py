@@ -9,12 +9,15 @@ from std_srvs.srv import Trigger
 from neural_ctrl_ros.controllers.registry import controller_for
 from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.loop.settings import LoopSettings, change_settings, resolve_settings
+from neural_ctrl_ros.nodes.controller_memory import CrashMemory, Standing
 from neural_ctrl_ros.nodes.controller_outputs import Outputs
 from neural_ctrl_ros.nodes.controller_session import Session
 from neural_ctrl_ros.nodes.diagnostics import ERROR, OK, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
-from neural_ctrl_ros.nodes.runner import Finished, run_node
+from neural_ctrl_ros.nodes.runner import Finished, is_crashing, run_node
 from neural_ctrl_ros.nodes.wiring import steady_timer
+from neural_ctrl_ros.safety.authority import Authority
+from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.stacks.node_settings import ControllerNodeSettings
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import changed, flatten
@@ -28,8 +31,9 @@ class ControllerNode(LifecycleNode):
         super().__init__("controller", **NODE_OPTIONS)
         self._refuse_impossible_transitions()
         self._ros_parameters = Parameters(self, self._on_change)
-        own, self._changes = _split(self._ros_parameters.given)
-        self._settings = changed(ControllerNodeSettings(), own, "controller parameters")
+        self._memory = CrashMemory(self, Standing(self._ros_parameters.given, False))
+        self._own, self._changes = _split(self._starting_parameters())
+        self._settings = changed(ControllerNodeSettings(), self._own, "controller parameters")
         self._vehicle = load_vehicle(self._settings.vehicle)
         self._loop_settings = self._resolve(self._settings, self._changes)
         self._ros_parameters.declare(self._settings, _WHILE_INACTIVE)
@@ -44,7 +48,8 @@ class ControllerNode(LifecycleNode):
         if self._settings.autostart:
             self._build()  # outside the transition, which would swallow the reason for a failure
             self.trigger_configure()
-            self.trigger_activate()
+            if not self._memory.standing.halted:
+                self.trigger_activate()
         if self._settings.duration:
             steady_timer(self, self._settings.duration, _end)
 
@@ -60,12 +65,16 @@ class ControllerNode(LifecycleNode):
     def on_activate(self, state: Any) -> Any:
         result = self.on_configure(state)  # in case the law was changed since
         if self._loop is not None:
-            self._session = Session(self, self._settings, self._loop, self._outputs)
+            self._session = Session(
+                self, self._settings, self._loop, self._outputs, self._on_events
+            )
+            self._note()
         return result
 
     def on_deactivate(self, state: Any) -> Any:
         if self._session is not None:
             session, self._session = self._session, None
+            self._note()
             session.close()
         return TransitionCallbackReturn.SUCCESS
 
@@ -79,8 +88,33 @@ class ControllerNode(LifecycleNode):
     on_shutdown = on_error = on_cleanup
 
     def finish(self) -> None:
+        self._memory.close(is_crashing())
         self.on_cleanup(None)
         self._outputs.deliver()
+
+    def _starting_parameters(self) -> dict[str, Any]:
+        """After a crash, those that were in use, with no more authority than the command gives."""
+        given, (parameters, halted) = self._ros_parameters.given, self._memory.standing
+        if (parameters, halted) == (given, False):
+            return given
+        levels = (each.get("authority", "full") for each in (given, parameters))
+        authority = min(levels, key=lambda level: Authority[level.upper()])
+        self.get_logger().warning(
+            f"restarted after a crash: {'inactive, ' if halted else ''}with the authority "
+            f"'{authority}' and the parameters that it had, from {self._memory.path}"
+        )
+        return parameters | {"authority": authority}
+
+    def _on_events(self) -> None:
+        if self._session is not None:
+            self._note()
+
+    def _note(self) -> None:
+        """A restart must not undo what the operator or the supervisor has taken away."""
+        mode = self._loop.memory.supervisor.mode if self._loop else Mode.NORMAL
+        demoted = {} if mode == Mode.NORMAL else {"authority": "shadow"}
+        halted = self._settings.autostart and (self._session is None or bool(mode == Mode.STOP))
+        self._memory.note(Standing(self._own | self._changes | demoted, halted))
 
     def _refuse_impossible_transitions(self) -> None:
         """Asked for one by its id, as lifecycle managers do, rclpy raises and ends the process."""
@@ -118,6 +152,7 @@ class ControllerNode(LifecycleNode):
             self._loop.set_parameters(rest)
             self._outputs.events(self._loop)
         self._changes |= rest
+        self._note()
 
     def _change_own(self, own: dict[str, Any], rest: dict[str, Any]) -> None:
         if self._session is not None:
@@ -136,6 +171,8 @@ class ControllerNode(LifecycleNode):
         self._ros_parameters.undeclare(flatten(self._loop_settings))
         self._ros_parameters.declare(loop_settings)
         self._settings, self._changes, self._loop_settings = settings, kept, loop_settings
+        self._own |= own
+        self._note()
 
     def _on_clear(self, request: Any, response: Any) -> Any:
         response.success = self._session is not None

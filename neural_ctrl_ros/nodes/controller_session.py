@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from neural_ctrl_ros.nodes.controller_outputs import Outputs
 from neural_ctrl_ros.nodes.controller_references import References
 from neural_ctrl_ros.nodes.conversions import stamp_message
 from neural_ctrl_ros.nodes.diagnostics import ERROR, OK, WARN, Health
+from neural_ctrl_ros.nodes.rally import subscribe_to_rally
 from neural_ctrl_ros.nodes.wiring import (
     LATCHED,
     LEASED,
@@ -36,8 +38,14 @@ _PATIENCE = 5.0  # s without any odometry before the log says so
 
 class Session:
     def __init__(
-        self, node: Any, settings: ControllerNodeSettings, loop: ControlLoop, outputs: Outputs
+        self,
+        node: Any,
+        settings: ControllerNodeSettings,
+        loop: ControlLoop,
+        outputs: Outputs,
+        on_events: Callable[[], None],
     ) -> None:
+        self._on_events = on_events
         self._node, self._settings, self._loop, self._outputs = node, settings, loop, outputs
         self._frames = ("", "")
         self._stamp: Any = None  # of the last command
@@ -53,9 +61,9 @@ class Session:
 
         self._references = References(node, loop, settings.goal_keeps_height, self.publish_events)
         self._subscriptions = [
-            subscribe(
-                node, topics.ODOM, self._on_odometry, RELIABLE if settings.lockstep else SENSOR
-            ),
+            subscribe_to_rally(node, topics.ODOM, self._on_odometry)
+            if settings.lockstep
+            else subscribe(node, topics.ODOM, self._on_odometry, SENSOR),
             subscribe(node, topics.MODEL, self._on_model, LEASED),
         ]
         self._watchdog = self._horizon = None
@@ -88,6 +96,7 @@ class Session:
             self._node.destroy_publisher(self._horizon)
 
     def publish_events(self) -> None:
+        self._on_events()
         for event in self._loop.events:
             if event.kind in ("odometry", "refused", "ignored", "stop"):
                 self._warning, self._warned_at = event.message, time.monotonic()

@@ -17,6 +17,10 @@ class Health(NamedTuple):
     values: Mapping[str, Any]
 
 
+def values_of(status: Any) -> dict[str, str]:
+    return {item.key: item.value for item in status.values}
+
+
 class Diagnostics:
     def __init__(self, node: Any, hardware: str, health: Callable[[], Health]) -> None:
         self._node, self._hardware, self._health = node, hardware, health

@@ -1,18 +1,23 @@
 """A program's own node in a stack's namespace: it listens, asks, and waits on conditions."""
 
+import json
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.nodes.runner import start_ros
+from neural_ctrl_ros.nodes.wiring import HISTORY
 
 T = TypeVar("T")
 Action = Callable[[], Any] | None
@@ -33,6 +38,8 @@ class Peer:
         )
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
+        self.diagnostics = self.listen(DiagnosticArray, topics.DIAGNOSTICS.name)
+        self.all_events = self.listen(String, topics.CONTROLLER_EVENTS.name, HISTORY)
 
     def close(self) -> None:
         self.executor.shutdown()
@@ -94,3 +101,25 @@ class Peer:
     def get(self, name: str, node: str = "controller") -> Any:
         values = self.call(GetParameters, f"{node}/get_parameters", names=[name]).values
         return parameter_value_to_python(values[0]) if values else None
+
+    def events(self, *kinds: str) -> list[dict[str, Any]]:
+        events = (json.loads(message.data) for message in self.all_events)
+        return [event for event in events if event["kind"] in kinds]
+
+    def status(
+        self,
+        node: str,
+        wanted: Callable[[Any], Any] = lambda status: True,
+        stamp: Any = None,
+        meanwhile: Action = None,
+    ) -> Any:
+        """The next diagnostics of that node of which `wanted` is true, at `stamp` if given."""
+        self.diagnostics.clear()
+
+        def found() -> Any:
+            arrays = (each for each in self.diagnostics if stamp in (None, each.header.stamp))
+            statuses = (status for array in arrays for status in array.status)
+            name = f"/{self.namespace}/{node}"
+            return next((s for s in statuses if s.name == name and wanted(s)), None)
+
+        return self.until(found, meanwhile)

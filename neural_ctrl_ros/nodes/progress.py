@@ -6,6 +6,7 @@ from rclpy import try_shutdown
 from rclpy.node import Node
 
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.nodes.diagnostics import values_of
 from neural_ctrl_ros.nodes.runner import start_ros
 from neural_ctrl_ros.nodes.wiring import SENSOR_BACKLOG, Inbox
 
@@ -28,7 +29,7 @@ class ProgressWatch:
 def progress_in(diagnostics: list[Any], simulator: str) -> tuple[str, float, float] | None:
     """What the simulator is doing, its time and its duration, if it has said so."""
     for status in reversed([status for array in diagnostics for status in array.status]):
-        values = {item.key: item.value for item in status.values}
+        values = values_of(status)
         if status.name == simulator and "duration_s" in values:
             return status.message, float(values["time_s"]), float(values["duration_s"])
     return None

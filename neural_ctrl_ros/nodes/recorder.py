@@ -10,7 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import Float64
 
 from neural_ctrl_ros.logs import topics
-from neural_ctrl_ros.logs.bag_writer import BagWriter
+from neural_ctrl_ros.logs.bag_writer import BagWriter, folder_after_crashes
 from neural_ctrl_ros.nodes.diagnostics import ERROR, OK, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
 from neural_ctrl_ros.nodes.runner import run_node
@@ -34,8 +34,8 @@ _CLOCKS = (topics.ODOM, topics.GROUND_TRUTH)  # their stamps date all messages o
 class RecorderNode(Node):
     def __init__(self) -> None:
         super().__init__("recorder", **NODE_OPTIONS)
-        self._settings = settings = Parameters(self).read(RecorderSettings())
-        self._bag = BagWriter(Path(settings.bag).expanduser())
+        settings = Parameters(self).read(RecorderSettings())
+        self._bag = BagWriter(folder_after_crashes(Path(settings.bag).expanduser()))
         self._on_simulated_time = self.get_parameter("use_sim_time").value
         self._stamp_ns = self._count = 0
         self._failure = ""
@@ -63,7 +63,9 @@ class RecorderNode(Node):
     def _on_period(self) -> None:
         self._write()
         if self._progress:
-            self._progress.publish(Float64(data=math.inf if self._failure else self._stamp_ns / 1e9))
+            self._progress.publish(
+                Float64(data=math.inf if self._failure else self._stamp_ns / 1e9)
+            )
 
     def _write(self) -> int:
         batch = [
@@ -81,13 +83,13 @@ class RecorderNode(Node):
                 self._bag.write(name, self._stamp_ns if self._on_simulated_time else received, data)
             self._bag.flush()
         except OSError as error:
-            self._failure = f"{self._settings.bag}: recording stopped: {error.strerror}"
+            self._failure = f"{self._bag.folder}: recording stopped: {error.strerror}"
             self.get_logger().error(self._failure)
         self._count += len(batch)
         return len(batch)
 
     def _health(self) -> Health:
-        values = {"bag": self._settings.bag, "messages": self._count}
+        values = {"bag": self._bag.folder, "messages": self._count}
         return Health(ERROR if self._failure else OK, self._failure or "recording", values)
 
 

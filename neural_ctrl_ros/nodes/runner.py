@@ -23,6 +23,12 @@ class Finished(Exception):  # noqa: N818
     """Raised from a callback by a node whose work is done."""
 
 
+def is_crashing() -> bool:
+    """For a node's `finish`: whether an error ends it, and not a request."""
+    error = sys.exc_info()[1]
+    return isinstance(error, Exception) and not isinstance(error, Finished)
+
+
 def start_ros(arguments: list[str], context: Any = None) -> None:
     """rclpy's own signal handling would close the context before a last command could go out."""
     choose_transport()

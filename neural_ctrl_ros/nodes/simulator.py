@@ -14,6 +14,7 @@ from neural_ctrl_ros.nodes.clock import ClockOutput
 from neural_ctrl_ros.nodes.conversions import set_state, time_message
 from neural_ctrl_ros.nodes.diagnostics import OK, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
+from neural_ctrl_ros.nodes.rally import subscribe_to_rally
 from neural_ctrl_ros.nodes.runner import Finished, run_node
 from neural_ctrl_ros.nodes.simulator_peers import Peers
 from neural_ctrl_ros.nodes.wiring import (
@@ -30,12 +31,13 @@ from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
 from neural_ctrl_ros.stacks.node_settings import SimulatorSettings
 from neural_ctrl_ros.stacks.texts import mapping_from_text
+from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.files import write_atomically
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 COMMAND_TIME_OUT = 0.6  # s, in real time: longer than the slowest odometry's period
 _REPEAT_AFTER = 2.0  # s without an answer, in lock-step
-_CLOCK_PERIOD = 0.05  # s of wall time between /clock messages, in lock-step
+_CLOCK_PERIOD = 0.1  # s of wall time between /clock messages, in lock-step
 
 
 class SimulatorNode(Node):
@@ -60,7 +62,10 @@ class SimulatorNode(Node):
         self._tick = publisher(self, topics.TICK, RELIABLE)
         self._clock_output = self._on_simulated_time and ClockOutput(self)
         commands = topics.command_topic(self._vehicle.takes_attitude)
-        subscribe(self, commands, self._on_command, SENSOR if settings.realtime else RELIABLE)
+        if settings.realtime:
+            subscribe(self, commands, self._on_command, SENSOR)
+        else:
+            subscribe_to_rally(self, commands, self._on_command)
         self._peers = Peers(self, settings.wait_for, not settings.realtime, self._proceed)
         self._timer = steady_timer(self, 0.1, self._on_patience)
         Diagnostics(self, self._vehicle.name, self._health)
@@ -70,9 +75,11 @@ class SimulatorNode(Node):
         if self._settings.summary_file and self._began:
             plant = self._world.draw.facts | {"redraws": self._world.redraws}
             summary = {"wall_s": self._sent_at - self._began, "plant": plant}
-            write_atomically(
-                Path(self._settings.summary_file), json.dumps(summary, indent=1).encode()
-            )
+            file = Path(self._settings.summary_file)
+            try:
+                write_atomically(file, json.dumps(summary, indent=1).encode())
+            except OSError as error:
+                raise RunError(f"{file}: cannot be written: {error.strerror}") from None
 
     def _make_world(self, scenario: Scenario) -> Simulator:
         return Simulator(scenario, self._vehicle, self._settings.seed)
@@ -127,6 +134,7 @@ class SimulatorNode(Node):
 
     def _advance(self) -> None:
         if self._world.step >= self._world.steps:
+            self._peers.say_goodbye()
             raise Finished
         self._world.advance()
 

@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.nodes.wiring import HISTORY, LEASED, subscribe
@@ -29,6 +32,8 @@ class Peers:
         self._learner_seen = False
         self._active_since = self._created
         self.missing = ""
+        watched = "controller" in expected and not lockstep
+        self._lifecycle = watched and node.create_client(ChangeState, "controller/change_state")
         subscribe(node, topics.CONTROLLER_EVENTS, self._on_event, HISTORY)
         if self._horizon == 0:
             subscribe(node, topics.HORIZON, self._on_horizon, HISTORY)
@@ -61,6 +66,12 @@ class Peers:
             self._on_recorders(0)
         self.missing = next((name for name, is_behind in behind.items() if is_behind), "")
         return not self.missing
+
+    def say_goodbye(self) -> None:
+        """At the end of a run, which a controller with a watchdog would report as a fault."""
+        if self._lifecycle:
+            deactivate = Transition(id=Transition.TRANSITION_DEACTIVATE)
+            self._lifecycle.call_async(ChangeState.Request(transition=deactivate))
 
     def _count_publishers(self, topic: topics.Topic) -> int:
         return self._node.count_publishers(self._node.resolve_topic_name(topic.name))

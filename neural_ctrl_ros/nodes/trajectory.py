@@ -10,13 +10,22 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.logs.messages import pose_of, seconds_of
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.nodes.conversions import stamp_message, trajectory_message
 from neural_ctrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
 from neural_ctrl_ros.nodes.runner import run_node
-from neural_ctrl_ros.nodes.wiring import HISTORY, NEWEST, RELIABLE, Inbox, publisher, subscribe
+from neural_ctrl_ros.nodes.wiring import (
+    HISTORY,
+    NEWEST,
+    RELIABLE,
+    Inbox,
+    publisher,
+    steady_timer,
+    subscribe,
+)
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.stacks.node_settings import TrajectoryNodeSettings
 from neural_ctrl_ros.stacks.texts import path_from_text
@@ -43,6 +52,7 @@ _ENDINGS = (
     "land",
     "stop",
 )
+_UNDER_WAY = ("trajectory", "goal", "nudge", "brake", "reminder")  # too late to start by itself
 
 
 class TrajectoryNode(Node):
@@ -63,6 +73,11 @@ class TrajectoryNode(Node):
         self._position_lost = self._restarting = self._halted = False
         self._lead = START_LEAD  # s from sending the present path until it takes effect
         self._sent: list[float] = []  # start times that the controller has yet to confirm
+
+        self._created_ns = time.time_ns()
+        self._started: Event | None = None
+        self._history_timer = steady_timer(self, _PATIENCE, self._start_by_itself)
+        self._history_timer.cancel()
 
         self._odometry = Inbox(self, topics.ODOM, NEWEST)
         self._publisher = publisher(self, topics.TRAJECTORY, RELIABLE)
@@ -158,8 +173,9 @@ class TrajectoryNode(Node):
             raise InputError("the odometry's pose is not finite")
         return values
 
-    def _on_event(self, message: Any) -> None:
-        event = Event.from_json(message.data)
+    def _on_event(self, message: Any, info: dict[str, int]) -> None:
+        if not (event := event_in(message)):
+            return
         self._track_controller(event)
         refused = event.kind == "refused" and event.message.startswith("trajectory")
         ours = event.kind == "trajectory" and event.data["start"] in self._sent
@@ -178,7 +194,17 @@ class TrajectoryNode(Node):
             self._playback.abort()
         elif event.data.get("fault") == "jump":
             self._playback.shift(np.array(event.data["pose"]))
+        self._autostart &= event.kind not in _UNDER_WAY
         if event.kind == "started" and self._autostart:
+            self._started = event
+            if info["source_timestamp"] > self._created_ns:
+                self._start_by_itself()
+            else:  # the rest of the history tells whether we are only being restarted
+                self._history_timer.reset()
+
+    def _start_by_itself(self) -> None:
+        self._history_timer.cancel()
+        if self._autostart and (event := self._started):
             self._autostart = False
             self._await_controller()
             self._begin(self._plan(np.array(event.data["pose"])), event.time + START_LEAD)

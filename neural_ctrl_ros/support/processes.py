@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_PR_SET_PDEATHSIG, _prctl = 1, ctypes.CDLL(None).prctl
+_libc = ctypes.CDLL(None)
+_PR_SET_PDEATHSIG, _prctl = 1, _libc.prctl
 STOP_PATIENCE = 15  # s for a child to end when asked
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # or idle threads spin beside the loop
 IN_STACK = "NEURAL_CTRL_IN_STACK"  # set for a node that should end with whatever started it
@@ -55,6 +56,11 @@ def stop_children(processes: Sequence["subprocess.Popen[str]"]) -> None:
             process.wait(STOP_PATIENCE)
         process.kill()
         process.wait()
+
+
+def release_memory() -> None:
+    """glibc keeps what was freed, unless it is asked."""
+    _libc.malloc_trim(0)
 
 
 def resident_megabytes(pid: int) -> float:

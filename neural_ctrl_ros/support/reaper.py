@@ -8,6 +8,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 
 _GRACE = 5.0  # s
 
@@ -30,7 +31,8 @@ def main() -> None:
     while (handles := _alive(handles)) and time.monotonic() < deadline:
         select.select(handles, [], [], 0.1)
     for handle in handles:
-        signal.pidfd_send_signal(handle, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # it ended just now
+            signal.pidfd_send_signal(handle, signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -61,8 +61,8 @@ def test_references_sent_once_are_followed_on_reliable_odometry(graph):
 
     stick = TwistStamped()
     stick.twist.linear.z = 0.2
-    graph.send_once("cmd_vel", stick)
-    graph.until(lambda: graph.events("nudge"))
+    joystick = graph.node.create_publisher(TwistStamped, "cmd_vel", 10)
+    graph.until(lambda: graph.events("nudge"), lambda: joystick.publish(stick))
     assert driver.fly(vehicle, 4)[2] == pytest.approx(-5 + 0.2 * 0.3, abs=0.025)  # it lapsed
 
     wrench = driver.step(vehicle.odometry)

@@ -1,6 +1,11 @@
 """Nodes that start late, start again, or meet what an earlier one left behind."""
 
 import array
+import multiprocessing
+import resource
+import signal
+from dataclasses import replace
+from subprocess import Popen
 
 import numpy as np
 import pytest
@@ -15,7 +20,7 @@ from std_msgs.msg import MultiArrayDimension, UInt8MultiArray
 
 from neural_ctrl_ros.logs.bag_reader import read_bag
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.models.file import save_model
+from neural_ctrl_ros.models.file import load_model, save_model
 from neural_ctrl_ros.models.forward import nominal_model
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.nodes import simulator_peers
@@ -107,6 +112,47 @@ def test_a_law_that_reports_no_numbers_falls_back(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_crashed_controller_comes_back_with_no_more_authority_than_it_had(graph):
+    driver = Driver(graph, controller="pid")
+
+    def restart(how):
+        starts = len(graph.events("configured"))
+        how(graph.processes[-1])
+        graph.processes[-1].wait()
+        graph.start("controller", use_sim_time=True, controller="pid")
+        graph.until(lambda: len(graph.events("configured")) > starts)
+        return values_of(driver.set_clock(1.0))
+
+    driver.step(HERE)
+    assert graph.set("authority", "limited").successful and graph.set("fence.x_max", 1).successful
+    assert restart(Popen.kill)["authority"] == "limited"
+    driver.step(state_at(2, 0, -5))
+    driver.step(state_at(2, 0, -5))
+    graph.until(lambda: graph.events("hold"))  # so the fence was kept, too
+    assert restart(Popen.kill)["authority"] == "shadow"
+    assert graph.transition("deactivate")
+    assert restart(Popen.kill) == {}
+    assert restart(Popen.terminate)["authority"] == "full"
+
+
+def test_a_kill_during_a_save_leaves_the_earlier_model(tmp_path):
+    vehicle, file = load_vehicle("bluerov2"), tmp_path / "model.npz"
+    earlier = nominal_model(vehicle)
+    save_model(file, earlier)
+
+    def save_and_die():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file.stat().st_size // 2,) * 2)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # kills it halfway through the bytes
+        save_model(file, replace(earlier, values=earlier.values | {"delay": 0.2}))
+
+    saver = multiprocessing.get_context("fork").Process(target=save_and_die)
+    saver.start()
+    saver.join()
+    assert saver.exitcode == -signal.SIGXFSZ and load_model(file, vehicle).values == earlier.values
+
+
+@pytest.mark.slow
 def test_nodes_that_start_after_a_flood_of_events_know_the_controller(graph, tmp_path):
     driver, blind = Driver(graph, controller="pid", axes="z,yaw"), HERE.copy()
     blind[:2] = np.nan
@@ -114,9 +160,11 @@ def test_nodes_that_start_after_a_flood_of_events_know_the_controller(graph, tmp
     goal = PoseStamped()
     goal.pose.position.z = -5.0
     joystick = graph.send_once("goal_pose", goal)
-    while len(graph._events) < 2100:
-        count = len(graph._events)
-        graph.until(lambda count=count: len(graph._events) > count, lambda: joystick.publish(goal))
+    while len(graph.all_events) < 2100:
+        count = len(graph.all_events)
+        graph.until(
+            lambda count=count: len(graph.all_events) > count, lambda: joystick.publish(goal)
+        )
 
     save_model(tmp_path / "old.npz", nominal_model(load_vehicle("bluerov2")))
     graph.start("trajectory", path="{shape: go_to, relative: true, x: 0, y: 0, z: -1}")

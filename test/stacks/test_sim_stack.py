@@ -6,8 +6,8 @@ import signal
 import numpy as np
 import psutil
 import pytest
-from geometry_msgs.msg import PoseStamped
-from ros_graph import LATCHED, neural_ctrl
+from geometry_msgs.msg import PoseStamped, WrenchStamped
+from ros_graph import LATCHED, neural_ctrl, values_of, wrench_of
 from rosbags.highlevel import AnyReader
 from std_msgs.msg import UInt8MultiArray
 
@@ -15,6 +15,7 @@ from neural_ctrl_ros.controllers.registry import SHIPPED, load_controller
 from neural_ctrl_ros.logs.bag_reader import read_bag
 from neural_ctrl_ros.logs.messages import seconds_of
 from neural_ctrl_ros.models.file import load_model, save_model
+from neural_ctrl_ros.nodes.wiring import HISTORY
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -37,6 +38,13 @@ def without_ros(scenario, duration, vehicle="bluerov2", controller="dncs", seed=
 def node_process(stack, name):
     children = psutil.Process(stack.pid).children()
     return next(child for child in children if f"neural_ctrl_ros.nodes.{name}" in child.cmdline())
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != "zombie"
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_the_main_job(tmp_path):
@@ -113,7 +121,7 @@ def test_a_killed_stack_leaves_no_node_and_a_readable_bag(graph, tmp_path):
     nodes = psutil.Process(stack.pid).children()
     node_process(stack, "recorder").kill()
     stack.kill()
-    graph.until(lambda: not any(n.is_running() and n.status() != "zombie" for n in nodes))
+    graph.until(lambda: not any(map(is_alive, nodes)))
     assert len(read_bag(tmp_path / "bag").odometry) > written / 5
 
 
@@ -134,6 +142,33 @@ def test_ctrl_c_in_real_time_still_leaves_the_report(graph, tmp_path):
     log = read_bag(tmp_path / "bag")
     assert log.odometry.times[0] > 1e9 and log.shadow is not None
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.slow
+def test_a_full_disk_loses_no_model_and_does_not_disturb_control(graph, tmp_path):
+    commands = graph.listen(WrenchStamped, "cmd_wrench", HISTORY)
+    arguments = [f"namespace:={graph.namespace}", f"out:={tmp_path}", "controller:=dncs"]
+    stack = graph.spawn("neural_ctrl_ros", "up", "sim", *arguments, "duration:=9000")
+    graph.until((tmp_path / "model.npz").exists)
+    written = graph.status("recorder", lambda status: int(values_of(status)["messages"]) > 500)
+    for name in ("recorder", "imaginary_world", "controller"):
+        node_process(stack, name).rlimit(psutil.RLIMIT_FSIZE, (100, 100))
+    graph.status("recorder", lambda status: "recording stopped" in status.message)
+    graph.status("imaginary_world", lambda status: "cannot be written" in status.message)
+    saved, count = (tmp_path / "model.npz").read_bytes(), len(commands)
+    graph.until(lambda: len(commands) > count + 1200)  # more than may wait for the recorder
+    stack.send_signal(signal.SIGINT)
+    assert stack.wait() == 1
+    stack.reader.join()
+    assert "recording stopped" in graph.output[-1] and "Traceback" not in "".join(graph.output)
+
+    assert (tmp_path / "model.npz").read_bytes() == saved
+    load_model(tmp_path / "model.npz", load_vehicle("bluerov2"))
+    assert len(read_bag(tmp_path / "bag").odometry) > int(values_of(written)["messages"]) / 5
+    last = commands[count + 1000]
+    alone = without_ros("rov_helix", seconds_of(last.header.stamp) + 1).log.commands
+    expected = alone.held_at(np.array([seconds_of(last.header.stamp)]))[0, :6]
+    np.testing.assert_allclose(wrench_of(last), expected, atol=1e-5)
 
 
 def test_the_default_law_gets_each_result_at_the_same_step_as_without_ros(tmp_path):

@@ -196,7 +196,9 @@ def test_a_real_time_bag_with_all_that_can_happen(graph, tmp_path):
     after("engaged", lambda: bridge.publish(Bool(data=True)))
     goal, nudge = PoseStamped(), TwistStamped()
     goal.pose.position.x, goal.pose.position.z, nudge.twist.linear.x = 1.0, -5.0, 0.2
-    after("nudge", lambda: graph.send_once("cmd_vel", nudge, subscribers=2))
+    joystick = graph.node.create_publisher(TwistStamped, "cmd_vel", 10)
+    graph.until(lambda: graph.events("nudge"), lambda: joystick.publish(nudge))
+    driver.fly(world, 0.2)
     after("goal", lambda: graph.send_once("goal_pose", goal, subscribers=2))
     poses = [(0, 0, -5, 0), (1, 1, -5.5, 1), (0, 2, -5, 0)]
     path = trajectory_message(Trajectory.from_points([0, 4, 8], poses))

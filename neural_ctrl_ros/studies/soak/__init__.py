@@ -1,0 +1,1 @@
+"""Long and rough runs through the ROS graph."""
