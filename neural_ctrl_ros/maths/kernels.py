@@ -3,25 +3,38 @@
 A kernel is a plain function marked `@kernel`, or a method of a NamedTuple marked `@component`.
 Both stay callable from Python. They are compiled only from an entry point, made by `compiled`,
 `bound` or `c_function`. Each entry point has its own files in numba's cache, named after a
-digest of every source file that it can reach.
+digest of all the code and constants that it can reach.
 """
 
 import ctypes
 import functools
+import gc
 import hashlib
 import inspect
-import os
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba import types
+from numba.core.typing.templates import AttributeTemplate
 from numba.experimental import structref
-from numba.extending import lower_cast, overload, overload_method, register_jitable
+from numba.extending import (
+    infer_getattr,
+    lower_cast,
+    overload,
+    overload_method,
+    register_jitable,
+    typeof_impl,
+)
+
+from neural_ctrl_ros.maths.compile_cache import guarded
+from neural_ctrl_ros.maths.fingerprint import fingerprint, mark
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
@@ -32,12 +45,19 @@ _INNER = _OPTIONS | {"no_cfunc_wrapper": True}  # only entry points are called f
 _components: dict[str, str] = {}
 _methods: dict[str, Callable[..., Any]] = {}
 _entries: dict[Any, Any] = {}
-_texts: dict[str, tuple[Any, bytes]] = {}  # each module's spec and source, as it was imported
+_operators: list[Callable[..., Any]] = []
+_record_types: dict[Any, Any] = {}
+_COMPILER = (Path(__file__).read_bytes(), numba.__version__, np.__version__)
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+class UncachedWarning(UserWarning):
+    """Compiled code could not be kept."""
 
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`."""
-    _text(function.__module__)
+    mark(function)
     register_jitable(**_INNER)(function)
     return function
 
@@ -50,9 +70,9 @@ def component(cls: C) -> C:
     # numba tells NamedTuples apart by name alone, and would run the wrong one's methods.
     if _components.setdefault(cls.__name__, cls.__module__) != cls.__module__:
         raise TypeError(f"{_components[cls.__name__]} already has a component {cls.__name__}")
-    _text(cls.__module__)
     for name, method in vars(cls).items():
         if inspect.isfunction(method) and not name.startswith("_"):
+            mark(method)
             first = _methods.setdefault(name, method)
             if first is method:
                 _register_method(method)
@@ -72,6 +92,8 @@ def operators(*pairs: tuple[Callable[..., Any], type, Callable[..., Any]]) -> No
             return found if getattr(a, "instance_class", None) is cls else None
 
         overload(operation, jit_options=_INNER, strict=False)(_two_arguments(resolve))
+        mark(implementation)
+        _operators.append(implementation)
 
 
 def compiled(function: F, *example: Any) -> F:
@@ -136,6 +158,34 @@ def c_function(function: Callable[..., None], cls: Any, first: Any, second: Any,
     return CFunction(_entries[function, cls, signature].address)
 
 
+def cache_folder() -> Path | None:
+    """Where compiled code is kept. None if numba finds no folder that it can write to."""
+    try:
+        return Path(numba.njit(cache=True)(_pack).stats.cache_path)
+    except RuntimeError:
+        return None
+
+
+@typeof_impl.register(np.record)  # type: ignore[untyped-decorator]
+def _type_of_record(record: Any, context: Any) -> Any:
+    """numba would work it out at each call, which is most of the cost of building a loop."""
+    layout = (record.dtype, record.dtype.isalignedstruct)
+    if layout not in _record_types:
+        _record_types[layout] = numba.from_dtype(record.dtype)
+    return _record_types[layout]
+
+
+class _FieldsFirst(AttributeTemplate):  # type: ignore[misc]
+    """numba would let the method of any component hide a field of that name in all others."""
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        return kind[kind.fields.index(name)] if name in kind.fields else None
+
+
+for _kind in (types.NamedTuple, types.NamedUniTuple):
+    infer_getattr(type("FieldsFirst", (_FieldsFirst,), {"key": _kind}))
+
+
 @lower_cast(types.NestedArray, types.Array)  # type: ignore[untyped-decorator]
 def _field_as_array(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     """numba lets a record's array stand for any other, with the same layout, but has no cast."""
@@ -174,63 +224,52 @@ def _build(
 ) -> Any:
     arguments = getattr(signature, "args", signature)
     named = (function, *classes, *(cls for kind in arguments for cls in _classes_in(kind)))
-    digest = hashlib.sha256(
-        repr((signature, [item.__qualname__ for item in named], numba.config.BOUNDSCHECK)).encode()  # type: ignore[attr-defined]
-    )
-    for source in _sources({__name__, *(item.__module__ for item in named)}):
-        digest.update(source)
+    digest = hashlib.sha256(fingerprint([*named, *_operators]).encode())
+    digest.update(repr((signature, _COMPILER, numba.config.BOUNDSCHECK)).encode())  # type: ignore[attr-defined]
     entry.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+    build = functools.partial(decorator, signature, **options, **_OPTIONS)
+    with _collecting_rarely():
+        _start_numba()
+        problem = "set NUMBA_CACHE_DIR to a writable folder"
+        if folder := cache_folder():
+            try:
+                with guarded(folder, entry.__qualname__):
+                    return build(cache=True)(entry)
+            except OSError as error:
+                problem = f"{folder}: {error.strerror}"
+        warnings.warn(f"compiled code cannot be kept: {problem}", UncachedWarning, stacklevel=1)
+        return build()(entry)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """numba makes millions of objects that last, which the collector would walk over and over."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        return decorator(signature, cache=True, **options, **_OPTIONS)(entry)
-    except RuntimeError as error:
-        if "cannot cache" not in str(error):
-            raise
-        warnings.warn(
-            "compiling at every start: set NUMBA_CACHE_DIR to a writable folder", stacklevel=1
-        )
-        return decorator(signature, **options, **_OPTIONS)(entry)
+        yield
+    finally:
+        if before[0] != _OBJECTS_BETWEEN_COLLECTIONS:  # else another thread will set it back
+            gc.set_threshold(*before)
+
+
+@functools.cache
+def _start_numba() -> None:
+    """numba imports scipy.linalg only to choose a dot product for `np.correlate`; spare it that."""
+    blas = "scipy.linalg"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
 
 
 def _classes_in(kind: Any) -> Iterator[type]:
     if isinstance(kind, _BoxType):
         yield from _classes_in(kind.field_dict["content"])
-    elif isinstance(kind, types.BaseTuple):
-        if isinstance(kind, types.BaseNamedTuple):
-            yield kind.instance_class  # type: ignore[attr-defined]
+    if isinstance(getattr(kind, "instance_class", None), type):
+        yield kind.instance_class
+    if isinstance(kind, types.BaseTuple):
         for member in kind.types:  # type: ignore[attr-defined]
             yield from _classes_in(member)
-
-
-def _sources(modules: set[str]) -> list[bytes]:
-    """The text of `modules`, and of all that they import from this package or from their own."""
-    found: dict[str, bytes] = {}
-    while modules:
-        name = modules.pop()
-        found[name] = _text(name)
-        modules |= _imports(sys.modules[name], found[name]) - found.keys()
-    return [found[name] for name in sorted(found)]
-
-
-def _text(name: str) -> bytes:
-    """Read once for each import: an edit made since then is not in the code that will run."""
-    module = sys.modules[name]
-    if name not in _texts or _texts[name][0] is not module.__spec__:
-        file = Path(getattr(module, "__file__", None) or "")
-        if not file.is_file():  # typed at a prompt: nothing cached can be trusted
-            return os.urandom(16)
-        _texts[name] = (module.__spec__, file.read_bytes())
-    return _texts[name][1]
-
-
-@functools.cache
-def _imports(module: Any, text: bytes) -> frozenset[str]:
-    lines = re.findall(rb"^(?:from|import) ([\w.]+)", text, re.MULTILINE)
-    names = {f"{module.__package__}{n}" if n[0] == "." else n for n in map(bytes.decode, lines)}
-    if not hasattr(module, "__path__"):  # a package holds whichever modules anyone has imported
-        names |= {value.__name__ for value in vars(module).values() if inspect.ismodule(value)}
-    packages = (__name__.partition(".")[0], module.__name__.partition(".")[0])
-    return frozenset(
-        name
-        for name in names & sys.modules.keys()
-        if name.partition(".")[0] in packages or name in _texts
-    )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from neural_ctrl_ros.controllers.pid import Pid
-from neural_ctrl_ros.maths.kernels import component
+from neural_ctrl_ros.maths.kernels import compiled, component
 from neural_ctrl_ros.maths.records import Record
 
 TESTS = Path(__file__).parents[1]
@@ -37,6 +37,28 @@ numpy.save(sys.argv[1], numpy.vstack([rig.run(1)[1], rig.run(0.3, silence)[1], r
 """
 
 
+@component
+class Mixed(NamedTuple):
+    clashing: float
+    number: int
+
+    def also_clashing(self):
+        return self.clashing
+
+
+@component
+class Uniform(NamedTuple):
+    also_clashing: float
+    other: float
+
+    def clashing(self):
+        return self.other
+
+
+def _sum_of_all(mixed, uniform):
+    return mixed.also_clashing() + uniform.also_clashing + uniform.clashing()
+
+
 def python(*arguments, **variables):
     path = os.pathsep.join([str(TESTS.parent), str(TESTS)])
     environment = os.environ | {"PYTHONPATH": path, "NUMBA_DISABLE_JIT": "0"} | variables
@@ -61,14 +83,19 @@ def test_compiled_and_interpreted_steps_agree(tmp_path, monkeypatch):
     python("-c", CLOSED_LOOP, tmp_path / "interpreted.npy", NUMBA_DISABLE_JIT="1")
     monkeypatch.setattr(sys, "argv", ["", tmp_path / "compiled.npy"])
     exec(CLOSED_LOOP)
-    compiled = np.load(tmp_path / "compiled.npy")
-    assert np.abs(compiled).max() > 5
-    np.testing.assert_allclose(np.load(tmp_path / "interpreted.npy"), compiled, atol=1e-8)
+    fast = np.load(tmp_path / "compiled.npy")
+    assert np.abs(fast).max() > 5
+    np.testing.assert_allclose(np.load(tmp_path / "interpreted.npy"), fast, atol=1e-8)
 
 
 def test_two_components_may_not_share_a_name():
     with pytest.raises(TypeError, match="already has a component Pid"):
         component(NamedTuple(Pid.__name__, [("gain", float)]))
+
+
+def test_a_field_may_be_named_like_another_components_method():
+    mixed, uniform = Mixed(2.0, 1), Uniform(3.0, 1.0)
+    assert compiled(_sum_of_all, mixed, uniform)(mixed, uniform) == 2.0 + 3.0 + 1.0
 
 
 def test_a_record_refuses_a_name_that_numpy_would_hide():
