@@ -4,16 +4,26 @@ import math
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from neural_ctrl_ros.cli.output import chatter, progress_bar
+from neural_ctrl_ros.support.errors import unknown
 
 _LINE_INTERVAL = 10.0  # s between lines of progress, where there is no terminal for a bar
 
 
 def listed(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def chosen(text: str, what: str, known: Collection[str]) -> list[str]:
+    """The names in `text`, or else all that are known."""
+    names = text.replace(",", " ").split()
+    for name in names:
+        if name not in known:
+            raise unknown(what, name, known)
+    return names or list(known)
 
 
 @contextmanager

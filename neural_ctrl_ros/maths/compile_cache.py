@@ -7,6 +7,7 @@ one process compiles an entry while the others wait for it, and its date is that
 
 import fcntl
 import hashlib
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MAX_BYTES = 200_000_000  # past this, the entries that were used longest ago go
+LOG = logging.getLogger(__name__)
 _PREFIX = "kernels."  # numba begins a file's name with that of the module
 _SEAL = "-seal"
 
@@ -30,6 +32,7 @@ def guarded(folder: Path, name: str) -> Iterator[None]:
             fcntl.flock(seal, fcntl.LOCK_UN)
         else:
             _remove(_files(folder, entry))
+            LOG.info("compiling %s; `neural-ctrl compile` does this ahead", name.rpartition("_")[0])
         yield
         os.utime(seal.fileno())
         if (checksum := _checksum(folder, entry)) != sealed:
