@@ -96,20 +96,29 @@ def bench(
 
 def speed(
     only: Annotated[
-        str, typer.Option(help="Some of: step, simulation, learner, node, lockstep, start.")
+        str, typer.Option(help="Some of: step, simulation, learner, node, lockstep, start, bench.")
     ] = "",
+    rate: Annotated[
+        float | None,
+        typer.Option(metavar="HZ", help="Only say whether the nodes hold this loop rate."),
+    ] = None,
+    vehicle: Annotated[str, typer.Option(help="With --rate: a name, or a vehicle file.")] = "",
+    controller: Annotated[str, typer.Option(help="With --rate: a name, or a .py file.")] = "",
+    busy: Annotated[bool, typer.Option("--busy", help="Keep the other cores busy.")] = False,
     json: Json = False,
 ) -> None:
     """Time this computer: control step, node latency, simulation, start-up and memory.
 
+    With --rate, the exit status is 1 if it cannot hold that rate.
+
     \b
     Examples:
-      neural-ctrl speed
+      neural-ctrl speed --rate 100 --vehicle x500 --controller learned_predictive --busy
       neural-ctrl speed --only step,node --json
     """
     from neural_ctrl_ros.cli.speed import run_speed
 
-    run_speed(only, json)
+    run_speed(only, rate, vehicle, controller, busy, json)
 
 
 COMMANDS = {"papers": papers, "tune": tune, "bench": bench, "speed": speed}

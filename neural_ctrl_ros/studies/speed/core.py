@@ -15,7 +15,8 @@ from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.simulator import Simulator
-from neural_ctrl_ros.studies.speed.timing import Timing
+from neural_ctrl_ros.studies.speed.cases import stamps
+from neural_ctrl_ros.studies.speed.timing import Timing, median_of
 from neural_ctrl_ros.trajectories.paths import plan
 
 CASES = {"marine": ("bluerov2_heavy", "rov_helix"), "multirotor": ("x500", "quad_wind")}
@@ -34,12 +35,11 @@ def step_times() -> Iterator[Timing]:
             plan(scenario.path, np.array(scenario.start), loop.vehicle.limits, loop.settings.fence)
         )
         spent = np.empty(_STEPS)
-        for i in range(_STEPS):
-            stamp, began = world.step / scenario.rate, time.perf_counter()
+        for i, stamp in enumerate(stamps(world, _STEPS)):
+            began = time.perf_counter()
             loop.step(stamp, world.odometry)
             spent[i] = time.perf_counter() - began
             world.command[:] = loop.command
-            world.advance()
         loop.close()
         worst_first = max(worst_first, spent[0] - spent[99])
         target = "100" if loop.controller.predictive else "20"
@@ -89,4 +89,4 @@ def help_time() -> Iterator[Timing]:
             [sys.executable, "-m", "neural_ctrl_ros", "--help"], capture_output=True, check=True
         )
         spent.append(time.perf_counter() - began)
-    yield Timing("start, --help", float(np.median(spent)), "s", "0.3")
+    yield median_of("start, --help", spent, "s", "0.3")
