@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from neural_ctrl_ros.maths.rotations import Quat, normalised, yaw_of
-from neural_ctrl_ros.maths.vectors import Vec3
+from neural_ctrl_ros.maths.vectors import Vec3, dot
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 
@@ -23,7 +23,8 @@ def state_of(odometry: Any) -> tuple[float, ...]:
 def pose_of(position: Any, orientation: Any) -> tuple[float, float, float, float]:
     """x, y, z and yaw. A quaternion left at zero counts as no rotation."""
     q = Quat(orientation.w, Vec3(orientation.x, orientation.y, orientation.z))
-    return (position.x, position.y, position.z, yaw_of(normalised(q)) if q.w or any(q.v) else 0.0)
+    turned = q.w * q.w + dot(q.v, q.v) != 0  # the squares of tiny values are zero too
+    return (position.x, position.y, position.z, yaw_of(normalised(q)) if turned else 0.0)
 
 
 def command_of(message: Any, mass: float) -> tuple[float, ...]:

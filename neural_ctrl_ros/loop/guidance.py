@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from zlib import crc32
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.safety.governor import resting_pose
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.fence import Fence, check_inside
-from neural_ctrl_ros.trajectories.trajectory import KNOT_SPACING, Trajectory
+from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.motion import POSE, YAW
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
@@ -52,7 +51,7 @@ class LoopGuidance(LoopEvents):
             self.record("goal", "", start=start, knot=trajectory.knots[0].tolist())
         else:
             message = f"{len(trajectory.knots)} points over {trajectory.duration:.1f} s"
-            self.record("trajectory", message, start=start, crc32=crc32(trajectory.knots.tobytes()))
+            self.record("trajectory", message, start=start, crc32=trajectory.checksum)
 
     def go_to(self, pose: Sequence[float] | Array) -> None:
         """Approach x, y, z and yaw at the governor's pace, and stay there."""
@@ -123,11 +122,11 @@ class LoopGuidance(LoopEvents):
             raise InputError(f"the supervisor is in {self.mode.name.lower()}: {self.cause}")
 
     def _check_fence(self, trajectory: Trajectory) -> None:
-        times, poses = trajectory.times, trajectory.poses
-        if np.diff(times).max(initial=0) > 2 * KNOT_SPACING:  # it may bulge between its points
-            times = trajectory.dense_times()
-            poses = trajectory.at(times)[:, POSE]
-        check_inside(self.fence, times, self._controlled(poses))
+        try:
+            check_inside(self.fence, np.zeros(2), self._controlled(trajectory.extent))
+        except InputError:  # again, to say where it first leaves
+            times, poses = trajectory.outline()
+            check_inside(self.fence, times, self._controlled(poses))
 
     def _check_pace(self, trajectory: Trajectory) -> None:
         """The first point is carried a little way at its own rates."""

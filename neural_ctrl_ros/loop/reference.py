@@ -79,10 +79,9 @@ def make_reference() -> Reference:
 
 def splice(reference: Reference, now: float, start: float, knots: Array) -> None:
     """Follow `knots`, timed from `start`. Until then the present trajectory goes on."""
-    new = knots.copy()
-    new[:, 0] += start
-    first, parts = new[0], [new]
-    if len(new) == 1 and first[5:].any():  # if the stream stops, come back to its last point
+    first, rest = np.hstack([knots[0, 0] + start, knots[0, 1:]]), knots[1:]
+    parts = [first]
+    if not len(rest) and first[5:].any():  # if the stream stops, come back to its last point
         parts += [_carried(first, _STREAM_TIME), _at_rest(first, first[0] + _STREAM_TIME)]
     if first[0] > start + _STREAM_TIME:
         parts = [_at_rest(first, start), _at_rest(first, first[0]), *parts]
@@ -98,11 +97,12 @@ def splice(reference: Reference, now: float, start: float, knots: Array) -> None
         if high == len(old):  # it ends before the new one starts, and rests in between
             kept.append(_at_rest(old[-1], old[-1, 0]))
         parts = [*kept, np.hstack([start, cut.ravel()]), *parts]
-    rows = np.vstack(parts)
-    if len(rows) > _CAPACITY:
+    head = np.vstack(parts)
+    if (count := len(head) + len(rest)) > _CAPACITY:
         raise InputError(f"more than {2 * MAX_POINTS:,} points would be waiting: send it later")
-    reference.knots[: len(rows)] = rows
-    reference.memory.count, reference.memory.nudge_until = len(rows), -np.inf
+    reference.knots[: len(head)], reference.knots[len(head) : count] = head, rest
+    reference.knots[len(head) : count, 0] += start
+    reference.memory.count, reference.memory.nudge_until = count, -np.inf
 
 
 def _at_rest(knot: Array, time: float) -> Array:

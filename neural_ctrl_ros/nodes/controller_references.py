@@ -5,12 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from rclpy.serialization import deserialize_message
-from trajectory_msgs.msg import MultiDOFJointTrajectory
-
 from neural_ctrl_ros.logs import topics
-from neural_ctrl_ros.logs.messages import axes_of, pose_of, seconds_of, trajectory_of
+from neural_ctrl_ros.logs.messages import axes_of, pose_of
 from neural_ctrl_ros.loop.control_loop import ControlLoop
+from neural_ctrl_ros.nodes.trajectory_wire import Received, decode
 from neural_ctrl_ros.nodes.wiring import NEWEST, RELIABLE, subscribe
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.trajectory import MAX_POINTS, Trajectory
@@ -78,13 +76,13 @@ class References:
         in_world = bool(self._frame) and message.header.frame_id.lstrip("/") == self._frame
         self._try("cmd_vel", partial(self._loop.nudge, axes_of(message.twist), in_world))
 
-    def _follow(self, header: Any, trajectory: Trajectory | None) -> None:
+    def _follow(self, stamp: float, frame: str, trajectory: Trajectory | None) -> None:
         if trajectory is None:
             self._loop.brake()
         else:
-            self._check_frame(header.frame_id)
-            self._loop.follow(trajectory, seconds_of(header.stamp) or None)
-            self._note_frame(header.frame_id)
+            self._check_frame(frame)
+            self._loop.follow(trajectory, stamp or None)
+            self._note_frame(frame)
 
     def _go_to(self, message: Any) -> None:
         self._check_frame(message.header.frame_id)
@@ -118,8 +116,10 @@ class References:
         self._on_events()
 
 
-def _decode(data: bytes) -> tuple[Any, Trajectory | None]:
+def _decode(data: bytes) -> Received:
     if len(data) > _LARGEST:
         raise InputError(f"it is {len(data) / 1e6:.0f} MB; the limit is {MAX_POINTS:,} points")
-    message = deserialize_message(data, MultiDOFJointTrajectory)
-    return message.header, trajectory_of(message)
+    received = decode(data)
+    if trajectory := received.trajectory:
+        _ = trajectory.extent, trajectory.checksum  # worked out here, and not between two steps
+    return received

@@ -1,19 +1,20 @@
-"""Numbers into ROS messages, and trajectories both ways."""
+"""Numbers into ROS messages."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from builtin_interfaces.msg import Duration, Time
-from geometry_msgs.msg import Transform, Twist
-from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
+from builtin_interfaces.msg import Time
+from rclpy.serialization import deserialize_message
+from trajectory_msgs.msg import MultiDOFJointTrajectory
 
+from neural_ctrl_ros.nodes.trajectory_wire import encode
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 
 
-def time_message(nanoseconds: int, cls: Any = Time) -> Any:
+def time_message(nanoseconds: int) -> Any:
     seconds, rest = divmod(nanoseconds, 1_000_000_000)
-    return cls(sec=seconds, nanosec=rest)
+    return Time(sec=seconds, nanosec=rest)
 
 
 def stamp_message(seconds: float) -> Any:
@@ -44,22 +45,4 @@ def set_attitude_thrust(message: Any, command: Sequence[float], mass: float) -> 
 
 def trajectory_message(trajectory: Trajectory | None) -> Any:
     """Without a stamp or a frame. No trajectory means: stop and hold."""
-    message = MultiDOFJointTrajectory(joint_names=["base_link"])
-    for time, *values in trajectory.knots.tolist() if trajectory else ():
-        transform = Transform()
-        set_pose(transform.translation, transform.rotation, values[:4])
-        message.points.append(
-            MultiDOFJointTrajectoryPoint(
-                transforms=[transform],
-                velocities=[_twist(values[4:8])],
-                accelerations=[_twist(values[8:])],
-                time_from_start=time_message(round(time * 1e9), Duration),
-            )
-        )
-    return message
-
-
-def _twist(values: Sequence[float]) -> Any:
-    twist = Twist()
-    twist.linear.x, twist.linear.y, twist.linear.z, twist.angular.z = values
-    return twist
+    return deserialize_message(encode(trajectory), MultiDOFJointTrajectory)

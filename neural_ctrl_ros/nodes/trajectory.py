@@ -12,10 +12,11 @@ from std_srvs.srv import Trigger
 from neural_ctrl_ros.logs import topics
 from neural_ctrl_ros.logs.messages import pose_of, seconds_of
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.nodes.conversions import stamp_message, trajectory_message
+from neural_ctrl_ros.nodes.conversions import stamp_message
 from neural_ctrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, Health
 from neural_ctrl_ros.nodes.parameters import NODE_OPTIONS, Parameters
 from neural_ctrl_ros.nodes.runner import run_node
+from neural_ctrl_ros.nodes.trajectory_wire import encode
 from neural_ctrl_ros.nodes.wiring import HISTORY, NEWEST, RELIABLE, Inbox, publisher, subscribe
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.stacks.node_settings import TrajectoryNodeSettings
@@ -113,7 +114,7 @@ class TrajectoryNode(Node):
 
     def _abort(self) -> str:
         self._playback.abort()
-        self._publisher.publish(trajectory_message(None))
+        self._publisher.publish(encode(None))
         return "aborted"
 
     def _plan(self, pose: Array) -> Trajectory:
@@ -136,10 +137,8 @@ class TrajectoryNode(Node):
         self._send(start, path)
 
     def _send(self, start: float, trajectory: Trajectory) -> None:
-        message = trajectory_message(trajectory)
-        message.header.stamp, message.header.frame_id = stamp_message(start), self._frame
-        self._sent.append(seconds_of(message.header.stamp))
-        self._publisher.publish(message)
+        self._sent.append(seconds_of(stamp_message(start)))
+        self._publisher.publish(encode(trajectory, start, self._frame))
 
     def _look(self) -> Array:
         """The pose in the next odometry: one that is waiting may be of any age."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +12,7 @@ from neural_ctrl_ros.maths.kernels import compiled
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.interpolation import interpolate_all
-from neural_ctrl_ros.vehicles.motion import YAW
+from neural_ctrl_ros.vehicles.motion import POSE, YAW
 
 MAX_POINTS = 50_000
 KNOT_SPACING = 0.2  # s; a quintic through knots this far apart is within 1 µm of any shipped path
@@ -103,6 +105,23 @@ class Trajectory:
         knots = self.knots.copy()
         knots[:, 1:5] += np.asarray(offset)
         return Trajectory(knots)
+
+    def outline(self) -> tuple[Array, Array]:
+        """Times and poses that show all of it: it may bulge between knots that are far apart."""
+        if np.diff(self.times).max(initial=0) <= 2 * KNOT_SPACING:
+            return self.times, self.poses
+        times = self.dense_times()
+        return times, self.at(times)[:, POSE]
+
+    @cached_property
+    def extent(self) -> Array:
+        """The least and the most of its outline on each axis."""
+        poses = self.outline()[1]
+        return np.array([poses.min(axis=0), poses.max(axis=0)])
+
+    @cached_property
+    def checksum(self) -> int:
+        return crc32(np.ascontiguousarray(self.knots).data)
 
 
 def joined(parts: list[Trajectory]) -> Trajectory:
