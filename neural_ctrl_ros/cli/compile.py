@@ -10,7 +10,9 @@ from itertools import product
 from neural_ctrl_ros.cli.long_work import chosen, listed
 from neural_ctrl_ros.cli.output import chatter, print_json, progress_bar
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
-from neural_ctrl_ros.maths.kernels import INTERPRETED, UncachedWarning, cache_folder
+from neural_ctrl_ros.maths.compile_cache import UncachedWarning
+from neural_ctrl_ros.maths.compiler import cache_folder
+from neural_ctrl_ros.maths.kernels import INTERPRETED
 from neural_ctrl_ros.studies.speed.ahead import PARTS
 from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle

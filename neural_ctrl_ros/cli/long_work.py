@@ -6,8 +6,10 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 
 from neural_ctrl_ros.cli.output import chatter, progress_bar
+from neural_ctrl_ros.logs.run_folder import create_run_folder
 from neural_ctrl_ros.support.errors import unknown
 
 _LINE_INTERVAL = 10.0  # s between lines of progress, where there is no terminal for a bar
@@ -24,6 +26,12 @@ def chosen(text: str, what: str, known: Collection[str]) -> list[str]:
         if name not in known:
             raise unknown(what, name, known)
     return names or list(known)
+
+
+def refuse_used(out: Path | None) -> None:
+    """Before the work, and without making a folder that a refusal of the input would leave."""
+    if out and out.expanduser().exists():
+        create_run_folder(out)
 
 
 @contextmanager

@@ -15,9 +15,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MAX_BYTES = 200_000_000  # past this, the entries that were used longest ago go
-LOG = logging.getLogger(__name__)
+LOG = logging.getLogger(__name__)  # says what is being compiled
+LOG.setLevel(logging.INFO)
 _PREFIX = "kernels."  # numba begins a file's name with that of the module
 _SEAL = "-seal"
+
+
+class UncachedWarning(UserWarning):
+    """Compiled code could not be kept."""
 
 
 @contextmanager
@@ -41,7 +46,7 @@ def guarded(folder: Path, name: str) -> Iterator[None]:
             _prune(folder)
 
 
-def entries(folder: Path) -> dict[str, list[Path]]:
+def _entries(folder: Path) -> dict[str, list[Path]]:
     """The files of each entry, with its seal and any that were left half written."""
     found = defaultdict(list)
     for path in folder.glob(f"{_PREFIX}*-*"):
@@ -65,7 +70,7 @@ def _checksum(folder: Path, entry: str) -> bytes:
 
 def _prune(folder: Path) -> None:
     uses = []
-    for paths in entries(folder).values():
+    for paths in _entries(folder).values():
         with suppress(FileNotFoundError):
             stats = [path.stat() for path in paths]
             uses.append((max(s.st_mtime for s in stats), sum(s.st_size for s in stats), paths))

@@ -11,6 +11,7 @@ from rclpy import try_shutdown
 from rclpy.node import Node
 
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.logs.events import event_in
 from neural_ctrl_ros.logs.messages import command_of
 from neural_ctrl_ros.nodes.conversions import set_state, time_message
 from neural_ctrl_ros.nodes.runner import start_ros
@@ -50,7 +51,7 @@ class Probe:
 
     def listen_to_events(self) -> Callable[[], list[Event]]:
         inbox = Inbox(self._nodes[0], topics.CONTROLLER_EVENTS, HISTORY)
-        return lambda: [Event.from_json(message.data) for message in inbox.messages()]
+        return lambda: list(filter(None, map(event_in, inbox.messages())))
 
     def send_to(self, position: Sequence[float]) -> None:
         goal = PoseStamped()

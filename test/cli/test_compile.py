@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from ros_graph import neural_ctrl
 
-from neural_ctrl_ros.maths import kernels
+from neural_ctrl_ros.maths import compiler, kernels
 
 
 def entries(*arguments):
@@ -44,7 +44,7 @@ def test_the_vehicles_own_parts_cover_a_trainer_that_compiles_in_its_first_round
 
 
 def test_it_fails_if_nothing_can_be_kept(run, monkeypatch):
-    monkeypatch.setattr(kernels, "cache_folder", lambda: None)
+    monkeypatch.setattr(compiler, "cache_folder", lambda: None)
     monkeypatch.setattr(kernels, "_entries", {})
     status, output, errors = run("compile", "--vehicle", "bluerov2")
     assert (status, output) == (1, "") and "NUMBA_CACHE_DIR" in errors

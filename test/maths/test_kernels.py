@@ -88,6 +88,11 @@ def test_compiled_and_interpreted_steps_agree(tmp_path, monkeypatch):
     np.testing.assert_allclose(np.load(tmp_path / "interpreted.npy"), fast, atol=1e-8)
 
 
+def test_a_node_that_compiles_nothing_does_not_load_numba():
+    nodes = "neural_ctrl_ros.nodes.recorder, neural_ctrl_ros.nodes.ardusub_bridge"
+    assert python("-c", f"import sys, {nodes}; print('numba' in sys.modules)").stdout == "False\n"
+
+
 def test_two_components_may_not_share_a_name():
     with pytest.raises(TypeError, match="already has a component Pid"):
         component(NamedTuple(Pid.__name__, [("gain", float)]))
