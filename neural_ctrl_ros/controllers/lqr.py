@@ -14,7 +14,6 @@ It is driven by the limited command, so nothing winds up. Both gains solve Ricca
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_continuous_are
 
 from neural_ctrl_ros.controllers.interface import Controller, Gains, Situation
 from neural_ctrl_ros.maths.filters import blend
@@ -60,6 +59,8 @@ class LqrMemory(Record):
 
 def regulator_gain(a: Array, b: Array, q: Array, r: Array) -> Array:
     """K such that u = −Kx minimises ∫ xᵀqx + uᵀru for ẋ = ax + bu."""
+    from scipy.linalg import solve_continuous_are  # slow, and listing the laws imports this file
+
     return np.asarray(np.linalg.solve(r, b.T @ solve_continuous_are(a, b, q, r)), np.float64)
 
 

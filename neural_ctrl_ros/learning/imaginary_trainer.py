@@ -1,8 +1,6 @@
 """The Imaginary-World part of `imaginary_world`: from experience to weights that passed a gate."""
 
 import numpy as np
-from scipy.signal import lfilter
-from scipy.spatial.transform import Rotation
 
 from neural_ctrl_ros.controllers.imaginary_world import ImaginaryGains, starting_networks
 from neural_ctrl_ros.learning.experience import Experience, Stretch
@@ -12,6 +10,7 @@ from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.axis_networks import STEP
 from neural_ctrl_ros.models.forward import ForwardModel
 from neural_ctrl_ros.models.imagined_runs import TAPS, make_world
+from neural_ctrl_ros.signals.attitudes import to_world
 from neural_ctrl_ros.signals.log import Series
 from neural_ctrl_ros.signals.metrics import poses_of
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
@@ -59,9 +58,9 @@ class ImaginaryTrainer:
         steps = int((stretch.times[-1] - stretch.times[0]) / STEP)
         edges = stretch.times[-1] - STEP * np.arange(steps, -1, -1)
         middles, states = edges[1:] - STEP / 2, stretch.states
-        attitude = Rotation.from_quat(states[:, [4, 5, 6, 3]])
+        attitude = states[:, 3:7]
         on_axes = np.column_stack(
-            [attitude.apply(states[:, 7:10]), attitude.apply(states[:, 10:])[:, 2]]
+            [to_world(attitude, states[:, 7:10]), to_world(attitude, states[:, 10:])[:, 2]]
         )
         velocity = Series(stretch.times, on_axes).at(edges)
 
@@ -69,8 +68,9 @@ class ImaginaryTrainer:
         times = np.append(sent.times, max(edges[-1], sent.times[-1]))
         impulses = np.cumsum(sent.values[:, :6] * np.diff(times)[:, None], axis=0)
         wrench = np.diff(Series(times, np.vstack([np.zeros(6), impulses])).at(edges), axis=0) / STEP
-        felt = lfilter(self.axes[0].world.response, 1, wrench @ self._inverse_mass.T, axis=0)
-        felt[:, :3] = attitude[np.searchsorted(stretch.times, middles)].apply(felt[:, :3])
+        asked, response = wrench @ self._inverse_mass.T, self.axes[0].world.response
+        felt = np.column_stack([np.convolve(column, response)[:steps] for column in asked.T])
+        felt[:, :3] = to_world(attitude[np.searchsorted(stretch.times, middles)], felt[:, :3])
 
         table = np.zeros((4, steps, 4))
         table[..., VELOCITY] = (velocity[1:] + velocity[:-1]).T / 2

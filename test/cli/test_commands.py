@@ -65,6 +65,10 @@ def test_sim_leaves_a_run_and_never_overwrites_one(run, tmp_path):
         ("up control authority:=total", "'shadow', 'limited' or 'full'"),
         ("up control scenario:=rov_helix", "unknown argument 'scenario'"),
         ("speed --only everything", "unknown part"),
+        ("speed --vehicle x500", "go with --rate"),
+        ("speed --rate 100", "takes --vehicle"),
+        ("speed --rate nan --vehicle x500", "5 to 1000 Hz"),
+        ("compile --vehicle x500 --controller dncs", "cannot drive x500"),
     ],
 )
 def test_bad_input_is_one_message_and_status_2(run, arguments, reason):
@@ -99,8 +103,8 @@ def test_the_reference_is_up_to_date():
 
 
 @pytest.mark.slow
-def test_speed_measures_every_part(ros_domain):
-    result = neural_ctrl("speed", "--json")
+def test_speed_measures_each_part_but_the_benchmark(ros_domain):
+    result = neural_ctrl("speed", "--json", "--only", "step,simulation,learner,lockstep,node,start")
     assert result.returncode == 0, result.stderr
     values = {timing["name"]: timing["value"] for timing in json.loads(result.stdout)}
     for name in (

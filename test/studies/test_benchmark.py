@@ -12,8 +12,9 @@ from neural_ctrl_ros.studies.benchmark.ablation import in_world
 from neural_ctrl_ros.studies.benchmark.other_drag import on_other_drag
 from neural_ctrl_ros.studies.benchmark.report import write_report
 from neural_ctrl_ros.studies.benchmark.rules import scenarios_for
+from neural_ctrl_ros.studies.benchmark.scoring import recovery_time
 from neural_ctrl_ros.studies.benchmark.statistics import summarise
-from neural_ctrl_ros.studies.benchmark.suite import Suite, entries_for, parse_seeds, recovery_time
+from neural_ctrl_ros.studies.benchmark.suite import Suite, entries_for, parse_seeds
 from neural_ctrl_ros.studies.benchmark.workers import start_workers
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import changed

@@ -8,22 +8,13 @@ from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
 from neural_ctrl_ros.simulation.marine_plant import MarinePlant
 from neural_ctrl_ros.simulation.scenario import Draw, Scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.studies.benchmark.rules import plain_plant
 from neural_ctrl_ros.support.settings import changed
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 WORLDS = ("full", "physics", "off", "true")
 _AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 _CERTAIN = 0.02  # of how wrong the file may be
-_BEYOND_THE_PHYSICS = {
-    "marine": (
-        "cross_damping",
-        "dead_band_error",
-        "inflow_loss",
-        "battery_resistance",
-        "battery_drain",
-    ),
-    "multirotor": ("rotor_drag", "ground_effect", "battery_drain", "battery_droop"),
-}
 
 
 def in_world(
@@ -38,9 +29,7 @@ def in_world(
         return scenario, {"imagine": False}
     options: dict[str, Any] = {"learner": LearnerSettings(residual=world == "full")}
     if world == "true":
-        plain = {f"plant.{name}": 0 for name in _BEYOND_THE_PHYSICS[vehicle.kind]}
-        plain |= {"plant.voltage": 1} if vehicle.kind == "marine" else {}
-        scenario = changed(scenario, plain, "scenario")
+        scenario = changed(scenario, {"plant": plain_plant(vehicle.kind)}, "scenario")
         options["model"] = true_model(vehicle, Simulator(scenario, vehicle, seed).draw)
     return scenario, options
 

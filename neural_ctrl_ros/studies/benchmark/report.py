@@ -1,6 +1,7 @@
 """A benchmark's tables, as text, Markdown and a page."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,7 +35,7 @@ def ranking(rows: Sequence[Row], detailed: bool = False) -> Table:
     if detailed:
         columns |= {
             "start, mm": [_number(1000 * row["rms_position_start_m"]) for row in rows],
-            "heading, °": [_number(57.29578 * row["rms_heading_rad"]) for row in rows],
+            "heading, °": [_number(math.degrees(row["rms_heading_rad"])) for row in rows],
             "effort, %": [_number(100 * row["effort"]) for row in rows],
             "worst, mm (seed)": [
                 f"{_number(1000 * row['worst_rms_position_m'])} ({row['worst_seed']})"

@@ -16,6 +16,16 @@ EXTRA_DELAY = 0.04  # s
 MAX_DELAYED_RATIO = 2.0  # of the error with the extra delay to the error without
 # A busy worker must not fail a plain Python law: no figure may depend on the machine's speed.
 UNHURRIED = {"supervisor.max_law_time": 60.0}
+_BEYOND_THE_PHYSICS = {
+    "marine": "cross_damping dead_band_error inflow_loss battery_resistance battery_drain",
+    "multirotor": "rotor_drag ground_effect battery_drain battery_droop",
+}
+
+
+def plain_plant(kind: str) -> dict[str, float]:
+    """Changes that take from a scenario's plant all that the learner's physics lacks."""
+    absent = dict.fromkeys(_BEYOND_THE_PHYSICS[kind].split(), 0.0)
+    return absent | ({"voltage": 1.0} if kind == "marine" else {})
 
 
 def scenarios_for(vehicle: Vehicle, names: Sequence[str] = ()) -> dict[str, Scenario]:

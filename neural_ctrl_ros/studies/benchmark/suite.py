@@ -1,37 +1,24 @@
-"""Which runs a benchmark has, and the figures of each."""
+"""Which runs a benchmark has."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from neural_ctrl_ros.controllers.registry import controller_for, controller_names, load_controller
 from neural_ctrl_ros.loop.settings import resolve_settings
-from neural_ctrl_ros.signals.log import INTERVENTIONS, Series
-from neural_ctrl_ros.signals.metrics import scored_from, tracking_error
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.scenario import Scenario
 from neural_ctrl_ros.stacks.texts import split_assignments, values_from
 from neural_ctrl_ros.studies.benchmark.ablation import WORLDS, in_world
-from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, event_times, portable
+from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, portable
+from neural_ctrl_ros.studies.benchmark.scoring import score
 from neural_ctrl_ros.studies.benchmark.workers import Workers
 from neural_ctrl_ros.support.errors import InputError, unknown
 from neural_ctrl_ros.support.settings import changed
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 MAX_RUNS = 1_000_000
-_DIVERGED = {  # what a run scores at most, and when its figures are not numbers
-    "rms_position_m": 100.0,
-    "max_position_m": 100.0,
-    "rms_position_start_m": 100.0,
-    "rms_heading_rad": math.pi,
-    "jitter": 4.0,
-    "effort": 1.0,
-}
-_STEADY_TIME = 2.0  # s within the bound that count as recovered
 _WARM_UP_TIME = 1.0  # s
 
 
@@ -118,18 +105,6 @@ class Suite:
         )
 
 
-def recovery_time(distance: Series, settled: float, event: float) -> float | None:
-    """From `event` until the error stays within twice its RMS before it; None if it never does."""
-    times, values = distance.times, distance.values
-    before = values[(times >= (settled if settled < event else 0.0)) & (times < event)]
-    if not len(before):
-        return None
-    outside = times[(times >= event) & ~(values <= 2 * np.sqrt(np.mean(before**2)))]
-    edges = np.concatenate([[event], outside, times[-1:]])
-    steady = np.flatnonzero(np.diff(edges) >= _STEADY_TIME)
-    return float(edges[steady[0]] - event) if len(steady) else None
-
-
 def _run(
     vehicle: Vehicle, name: str, scenario: Scenario, entry: Entry, seed: int
 ) -> dict[str, Any]:
@@ -137,26 +112,5 @@ def _run(
     run = simulate(
         scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED, **options
     )
-    figures = {key: float(np.fmin(run.metrics[key], most)) for key, most in _DIVERGED.items()}
-    causes = [
-        f"at {event.time:.1f} s, {event.kind}: {event.message}"
-        for event in run.log.events
-        if event.kind in INTERVENTIONS
-    ]
-    if figures["max_position_m"] == _DIVERGED["max_position_m"]:
-        causes.append("diverged")
-    recovery = {}
-    if events := [time for time in event_times(scenario).values() if time < scenario.duration]:
-        error = tracking_error(run.log)
-        distance = Series(error.times, np.linalg.norm(error.values[:, :3], axis=1))
-        recovery = {"recovery_s": recovery_time(distance, scored_from(run.log), min(events))}
-    return {
-        "vehicle": vehicle.name,
-        "scenario": name,
-        "controller": entry.label,
-        "seed": seed,
-        **figures,
-        **recovery,
-        "failure": causes[0] if causes else "",
-        "plant": run.plant,
-    }
+    labels = {"vehicle": vehicle.name, "scenario": name, "controller": entry.label, "seed": seed}
+    return labels | score(run, scenario)

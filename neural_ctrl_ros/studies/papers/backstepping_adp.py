@@ -15,7 +15,7 @@ from neural_ctrl_ros.studies.papers.auv_policies import (
     riccati_actor,
 )
 from neural_ctrl_ros.studies.papers.auv_rig import REFERENCE, STATE, STEP, run
-from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, trace
+from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, rms, trace
 
 _PAPER = "backstepping_adp"
 _ERRORS = ("u", "v", "w", "q", "r", "x", "y", "z", "θ", "ψ")
@@ -84,9 +84,8 @@ def _example_figures(
         time_taken = convergence_time(errors_of(data))
         yield figure("slowest convergence (s)", name, slowest, time_taken, note)
     for name, data in runs.items():
-        late = errors_of(data)[len(data) // 2 :, 5:8]
-        rms = float(np.sqrt(np.mean(np.sum(late**2, axis=1))))
-        yield figure("position RMS after 50 s (m)", name, None, rms, note)
+        late = np.linalg.norm(errors_of(data)[len(data) // 2 :, 5:8], axis=1)
+        yield figure("position RMS after 50 s (m)", name, None, rms(late), note)
 
 
 def _learning_figures(oracle: Array) -> Iterator[Figure]:

@@ -139,7 +139,7 @@ def _figures(runs: dict[str, Array], helix: bool, axis: int) -> Iterator[Figure]
             yield Figure(
                 "dncs", _scenario(helix, axis), metric, name,
                 SAMPLE * published[name][power - 1] if name in published else None,
-                total if np.isfinite(total) else None, _NOTES[name],
+                total, _NOTES[name],
             )  # fmt: skip
 
 

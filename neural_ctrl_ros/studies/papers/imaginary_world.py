@@ -5,7 +5,7 @@ import numpy as np
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.axis_networks import STEP, ImaginedAxis
 from neural_ctrl_ros.studies.papers import imaginary_rig as rig
-from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, trace
+from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, rms, trace
 
 _PAPER = "imaginary_world"
 _NOTE = "stand-in robot, not Twin-Burger data"
@@ -67,17 +67,15 @@ def reproduce() -> Reproduction:
     for name, variant in VARIANTS.items():
         runs = np.degrees([keep_heading(*variant, seed) for seed in range(_SEEDS)])
         held = (runs[:, 0] - runs[:, 1]).reshape(_SEEDS, len(PHASES), 4, 250)[..., 150:]
-        for phase, rms in zip(PHASES, np.sqrt(np.mean(held**2, axis=(0, 2, 3))), strict=True):
-            metric = "RMS in the last 10 s of each hold (°)"
-            figures.append(
-                Figure(_PAPER, f"heading: {phase}", metric, name, None, float(rms), _NOTE)
-            )
+        for i, phase in enumerate(PHASES):
+            scenario, metric = f"heading: {phase}", "RMS in the last 10 s of each hold (°)"
+            figures.append(Figure(_PAPER, scenario, metric, name, None, rms(held[:, i]), _NOTE))
         headings.append(trace(name, t, runs[0, 1]))
 
         target, position = follow_path(*variant)
         distance = np.linalg.norm(target - position, axis=0)
-        rms = float(np.sqrt(np.mean(distance[200:] ** 2)))
-        figures.append(Figure(_PAPER, "path", "RMS after 20 s (m)", name, None, rms, _NOTE))
+        late = rms(distance[200:])
+        figures.append(Figure(_PAPER, "path", "RMS after 20 s (m)", name, None, late, _NOTE))
         errors.append(trace(name, t[: len(distance)], distance))
         paths.append(trace(name, position[0, 800:], position[1, 800:]))
     headings.append(trace("reference", t, runs[0, 0]))

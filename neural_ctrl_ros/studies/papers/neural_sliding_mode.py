@@ -3,7 +3,7 @@
 import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, Trace, trace
+from neural_ctrl_ros.studies.papers.results import Figure, Plot, Reproduction, Trace, rms, trace
 from neural_ctrl_ros.studies.papers.sliding_form import (
     DURATION,
     OBSERVED,
@@ -39,12 +39,12 @@ _FINDINGS = (
 
 
 def rms_error(slid: Slid) -> float:
-    return _rms(slid.error[_SCORED])
+    return rms(slid.error[_SCORED])
 
 
 def roughness(slid: Slid) -> float:
     """The RMS change of BU from one step to the next."""
-    return _rms(np.diff(slid.control[_SCORED], axis=0))
+    return rms(np.diff(slid.control[_SCORED], axis=0))
 
 
 def settling_time(slid: Slid) -> float:
@@ -73,15 +73,7 @@ def reproduce() -> Reproduction:
         (_RIVAL, _SWITCHED): run(1, 1, SWITCHED),
     }
     figures = [
-        Figure(
-            PAPER,
-            scenario,
-            metric,
-            name,
-            None,
-            None if np.isnan(value) else value,
-            _NOTES.get(name, ""),
-        )
+        Figure(PAPER, scenario, metric, name, None, value, _NOTES.get(name, ""))
         for (scenario, name), slid in runs.items()
         for metric, value in (
             ("RMS error after 5 s (rad, m)", rms_error(slid)),
@@ -94,7 +86,7 @@ def reproduce() -> Reproduction:
         ("Â = 0", proposed.drift),
     ):
         metric = "RMS of Â − A after 5 s (rad/s², m/s²)"
-        figures.append(Figure(PAPER, _BOTH, metric, name, None, _rms(missed[_SCORED])))
+        figures.append(Figure(PAPER, _BOTH, metric, name, None, rms(missed[_SCORED])))
     plots = [
         plot
         for scenario, rival in ((_MISMATCHED, _PLAIN), (_BOTH, _PLAIN), (_RIVAL, _SWITCHED))
@@ -135,7 +127,3 @@ def _plot(title: str, unit: str, series: dict[str, Array]) -> Plot:
         for i in (0, 3)
     ]
     return Plot(title, "time (s)", unit, tuple(traces))
-
-
-def _rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2)))

@@ -1,6 +1,9 @@
 """What reproducing a paper yields: rows of figures, and plots as plain data."""
 
+import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
 
@@ -18,6 +21,10 @@ class Figure:
     published: float | None  # None where the paper prints none
     measured: float | None  # None where the run diverged, or never converged
     note: str = ""  # labels a stand-in for something that the paper does not give
+
+    def __post_init__(self) -> None:
+        known = self.measured is not None and math.isfinite(self.measured)
+        object.__setattr__(self, "measured", self.measured if known else None)
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,10 @@ class Reproduction:
     findings: tuple[str, ...]  # what reproduces and what does not, a sentence or two each
     figures: tuple[Figure, ...]
     plots: tuple[Plot, ...]
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
 
 
 def trace(name: str, x: Array, y: Array) -> Trace:

@@ -77,7 +77,7 @@ class Slid(NamedTuple):
     error: Array
     control: Array  # BU
     drift: Array
-    approximation: Array  # not `learned`: compiled code would find the laws' method
+    approximation: Array  # Â
     k1: Array
     k2: Array
 

@@ -111,7 +111,7 @@ def _figures(scenario: str, measure: str, controller: str, flown: Flown) -> list
             f"{measure} MSE, {name} ({'m²' if column < 3 else 'rad²'})",
             controller,
             published[i] / 1e6 if published else None,
-            float(measured[column]) if np.isfinite(measured[column]) else None,
+            float(measured[column]),
             _NOTES.get(controller, ""),
         )
         for i, (name, column) in enumerate(_CHANNELS if published else _CHANNELS[:3])

@@ -1,7 +1,7 @@
 """How long `bench` takes, and what more workers gain."""
 
-import time
 from collections.abc import Iterator
+from time import perf_counter
 
 from neural_ctrl_ros.studies.benchmark.rules import scenarios_for
 from neural_ctrl_ros.studies.benchmark.suite import Suite, entries_for
@@ -21,9 +21,9 @@ def bench_time() -> Iterator[Timing]:
     for jobs in (1, 0):
         with start_workers(jobs) as workers:
             list(workers.map(suite.compile, [()] * workers.count))  # they start only once
-            began = time.perf_counter()
+            began = perf_counter()
             list(suite.run(workers))
-            spent[jobs] = time.perf_counter() - began
+            spent[jobs] = perf_counter() - began
     name = f"bench, {_SEEDS} seeds on {workers.count} cores, from one seed"
     yield Timing(name, _SEEDS * spent[0] / 60, "min", "10 on two cores")
     yield Timing("bench, gain over one worker", spent[1] / spent[0], "×", f"near {workers.count}")

@@ -12,6 +12,7 @@ from neural_ctrl_ros.simulation.marine_plant import Propulsion
 from neural_ctrl_ros.simulation.marine_scenario import MarineScenario
 from neural_ctrl_ros.simulation.scenario import Draw, Scenario
 from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.studies.benchmark.rules import plain_plant
 from neural_ctrl_ros.support.settings import changed, parameter, validated
 from neural_ctrl_ros.trajectories.trajectory import Trajectory
 from neural_ctrl_ros.vehicles.marine import MarineVehicle
@@ -22,13 +23,8 @@ ALOFT = 1000.0  # m; the height at which `simulator_of` starts, far from any gro
 _NARROW, _DRAG = (0.95, 1.05), (0.85, 1.15)
 _LEAST_DOUBT = 0.1  # of a delay or a lag
 _AERIAL_TIMING = {"delay": 0.0, "attitude_lag": 0.05}  # with the least that a plant can have
-# What a scenario adds to the learner's physics, and what it draws as a factor.
-_ABSENT = {
-    "marine": "cross_damping buoyancy dead_band_error inflow_loss battery_resistance battery_drain",
-    "multirotor": "rotor_drag ground_effect battery_drain battery_droop",
-}
-_EXACT = {
-    "marine": "mass added_mass damping thruster_gain voltage",
+_EXACT = {  # what a scenario draws as a factor
+    "marine": "mass added_mass damping thruster_gain",
     "multirotor": "mass thrust_gain drag",
 }
 
@@ -59,11 +55,11 @@ def simulator_of(model: ForwardModel, rate: float) -> Simulator:
     vehicle, values = model.vehicle, model.values
     bare = {"rate": rate, "duration": 1.0, "start": (0, 0, ALOFT, 0), "path": {"shape": "hold"}}
     scenario = round_model(validated(KINDS[vehicle.kind], bare, "the model"), model)
-    plant: dict[str, Any] = dict.fromkeys(_ABSENT[vehicle.kind].split(), 0.0)
+    plant: dict[str, Any] = plain_plant(vehicle.kind)
     plant |= dict.fromkeys(_EXACT[vehicle.kind].split(), 1.0) | {"delay": values["delay"]}
     if isinstance(vehicle, MarineVehicle):
         changes = {
-            "plant": plant | {"lag": values["lag"]},
+            "plant": plant | {"lag": values["lag"], "buoyancy": 0.0},
             "water": {"current": 0, "turbulence": 0},
         }
     else:

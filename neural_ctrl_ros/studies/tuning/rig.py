@@ -5,6 +5,7 @@ bytes of their records back before a run. A law in plain Python, or one that tra
 imaginary world, keeps its state elsewhere, and goes through `simulate`.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -15,7 +16,7 @@ from neural_ctrl_ros.controllers.registry import load_controller
 from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.signals.log import INTERVENTIONS, Log, Series
-from neural_ctrl_ros.signals.metrics import JITTER_STEP, tracking_error
+from neural_ctrl_ros.signals.metrics import jitter_of, tracking_error, usage_of
 from neural_ctrl_ros.simulation import rollout as columns
 from neural_ctrl_ros.simulation.rollout import Rollout
 from neural_ctrl_ros.simulation.run import simulate
@@ -153,12 +154,11 @@ def _score(log: Log, settling_time: float) -> Outcome:
     """As `metrics` does it, but from any time on, and without the figures that tuning ignores."""
     assert log.vehicle
     error, times = tracking_error(log), log.commands.times
-    start = times[0] + settling_time - 1e-6
-    squares = np.mean(np.square(error.values[error.times >= start]), axis=0)
-    channels = log.vehicle.channels(log.commands.held_at(np.arange(start, times[-1], JITTER_STEP)))
-    jerks = np.diff(channels.values, 2, axis=0) / (channels.highest - channels.lowest)
-    figures = np.sqrt([squares[:3].sum(), squares[3], np.mean(np.square(jerks), axis=0).max()])
-    return Outcome(*figures.tolist()) if np.isfinite(figures).all() else failed(0.0)
+    start = times[0] + settling_time
+    squares = np.mean(np.square(error.values[error.times >= start - 1e-6]), axis=0)
+    jitter = jitter_of(usage_of(log.vehicle, log.commands, start, times[-1]))
+    outcome = Outcome(math.sqrt(squares[:3].sum()), math.sqrt(squares[3]), jitter)
+    return outcome if np.isfinite(outcome).all() else failed(0.0)
 
 
 def _remember(component: Any) -> Callable[[], None]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from importlib.metadata import version
+from math import degrees
 from pathlib import Path
 from uuid import uuid4
 
@@ -120,7 +121,7 @@ class Tuner:
 
 def describe(verdict: Verdict) -> str:
     figures = (
-        f"{1000 * verdict.rms_position_m:.1f} mm, {57.29578 * verdict.rms_heading_rad:.2f} deg; "
+        f"{1000 * verdict.rms_position_m:.1f} mm, {degrees(verdict.rms_heading_rad):.2f} deg; "
         f"in the worst scenario {verdict.jitter:.2%} jitter, and {verdict.delayed_ratio:.2f} "
         f"times the error with {1000 * EXTRA_DELAY:g} ms more delay"
     )
