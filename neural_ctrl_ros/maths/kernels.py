@@ -1,44 +1,43 @@
-"""Compilation with numba: the only module that imports it.
+"""Marking code as compilable, and compiling it.
 
 A kernel is a plain function marked `@kernel`, or a method of a NamedTuple marked `@component`.
 Both stay callable from Python. They are compiled only from an entry point, made by `compiled`,
 `bound` or `c_function`. Each entry point has its own files in numba's cache, named after a
-digest of every source file that it can reach.
+digest of all the code and constants that it can reach. numba is loaded only for the first of them,
+since most commands and nodes have none.
 """
 
 import ctypes
 import functools
-import hashlib
+import gc
 import inspect
 import os
-import re
-import sys
-import warnings
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from contextlib import contextmanager
+from importlib import import_module
+from operator import methodcaller
 from typing import Any, TypeVar
 
-import numba
-from numba import types
-from numba.experimental import structref
-from numba.extending import lower_cast, overload, overload_method, register_jitable
+from neural_ctrl_ros.maths.fingerprint import mark
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
-INTERPRETED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
-_OPTIONS = {"error_model": "numpy"}
-_INNER = _OPTIONS | {"no_cfunc_wrapper": True}  # only entry points are called from outside
+INTERPRETED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _components: dict[str, str] = {}
 _methods: dict[str, Callable[..., Any]] = {}
 _entries: dict[Any, Any] = {}
-_texts: dict[str, tuple[Any, bytes]] = {}  # each module's spec and source, as it was imported
+_unregistered: deque[Callable[[Any], None]] = deque()  # each is called with the compiler
+_building = threading.RLock()
 
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`."""
-    _text(function.__module__)
-    register_jitable(**_INNER)(function)
+    mark(function)
+    _unregistered.append(methodcaller("register_function", function))
     return function
 
 
@@ -50,12 +49,12 @@ def component(cls: C) -> C:
     # numba tells NamedTuples apart by name alone, and would run the wrong one's methods.
     if _components.setdefault(cls.__name__, cls.__module__) != cls.__module__:
         raise TypeError(f"{_components[cls.__name__]} already has a component {cls.__name__}")
-    _text(cls.__module__)
     for name, method in vars(cls).items():
         if inspect.isfunction(method) and not name.startswith("_"):
+            mark(method)
             first = _methods.setdefault(name, method)
             if first is method:
-                _register_method(method)
+                _unregistered.append(methodcaller("register_method", method))
             elif first.__code__.co_argcount != method.__code__.co_argcount:
                 raise TypeError(
                     f"{method.__qualname__} and {first.__qualname__} differ in their number of "
@@ -67,26 +66,19 @@ def component(cls: C) -> C:
 def operators(*pairs: tuple[Callable[..., Any], type, Callable[..., Any]]) -> None:
     """Give compiled code each (operator, class of the left operand, implementation)."""
     for operation, cls, implementation in pairs:
-
-        def resolve(a: Any, b: Any, cls: type = cls, found: Any = implementation) -> Any:
-            return found if getattr(a, "instance_class", None) is cls else None
-
-        overload(operation, jit_options=_INNER, strict=False)(_two_arguments(resolve))
+        mark(implementation)
+        _unregistered.append(methodcaller("register_operator", operation, cls, implementation))
 
 
 def compiled(function: F, *example: Any) -> F:
     """`function` compiled for arguments of the same types as `example`, and for no others."""
     if INTERPRETED:
         return function
-    signature = (numba.typeof(example),)
-    if (function, signature) not in _entries:
-        kernel(function)
 
-        def entry(*arguments: Any) -> Any:
-            return function(*arguments)
+    def entry(*arguments: Any) -> Any:
+        return function(*arguments)
 
-        _entries[function, signature] = _build(numba.njit, entry, function, signature, nogil=True)
-    return _entries[function, signature]  # type: ignore[no-any-return]
+    return _built(entry, (function,), _compiler().types_of(example), "nogil")  # type: ignore[no-any-return]
 
 
 def bound(function: Callable[..., Any], owner: Any, *example: float) -> Callable[..., Any]:
@@ -97,16 +89,14 @@ def bound(function: Callable[..., Any], owner: Any, *example: float) -> Callable
     """
     if INTERPRETED:
         return functools.partial(function, owner)
-    box = compiled(_pack, owner)(owner)
-    signature = (numba.typeof((box, *example)),)
-    if (function, signature) not in _entries:
-        kernel(function)
 
-        def entry(*arguments: Any) -> Any:
-            return function(arguments[0].content, *arguments[1:])
+    def entry(*arguments: Any) -> Any:
+        return function(arguments[0].content, *arguments[1:])
 
-        _entries[function, signature] = _build(numba.njit, entry, function, signature)
-    direct = _entries[function, signature].get_overload(signature)  # skips the dispatch on types
+    box = compiled(_compiler().pack, owner)(owner)
+    signature = _compiler().types_of((box, *example))
+    # The overload itself skips the dispatch on types.
+    direct = _built(entry, (function,), signature, "python").get_overload(signature)
 
     def call(*numbers: float, _alive: Any = owner) -> Any:
         return direct((box, *numbers))
@@ -123,114 +113,36 @@ def c_function(function: Callable[..., None], cls: Any, first: Any, second: Any,
 
     Code that calls through the pointer is compiled once, whichever class stands behind it.
     """
-    signature = tuple(numba.typeof(record) for record in (first, second, third))
-    if (function, cls, signature) not in _entries:
-        kernel(function)
 
-        def entry(first: Any, second: Any, third: Any) -> None:
-            function(cls(first, second), third)
+    def entry(first: Any, second: Any, third: Any) -> None:
+        function(cls(first, second), third)
 
-        _entries[function, cls, signature] = _build(
-            numba.cfunc, entry, function, types.void(*signature), cls
-        )
-    return CFunction(_entries[function, cls, signature].address)
+    signature = _compiler().types_of(first, second, third)
+    return CFunction(_built(entry, (function, cls), signature, "c").address)
 
 
-@lower_cast(types.NestedArray, types.Array)  # type: ignore[untyped-decorator]
-def _field_as_array(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    """numba lets a record's array stand for any other, with the same layout, but has no cast."""
-    return value
-
-
-@structref.register
-class _BoxType(types.StructRef):
-    pass
-
-
-class _Box(structref.StructRefProxy):
-    pass
-
-
-structref.define_proxy(_Box, _BoxType, ["content"])  # type: ignore[no-untyped-call]
-
-
-def _pack(content: Any) -> Any:
-    return _Box(content)  # type: ignore[no-untyped-call]
-
-
-def _two_arguments(resolve: Callable[..., Any]) -> Callable[[Any, Any], Any]:
-    return lambda a, b: resolve(a, b)
-
-
-def _register_method(method: Callable[..., Any]) -> None:
-    @overload_method(types.BaseNamedTuple, method.__name__, jit_options=_INNER, strict=False)  # type: ignore[untyped-decorator]
-    @functools.wraps(method)
-    def resolve(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        return getattr(self.instance_class, method.__name__, None)
-
-
-def _build(
-    decorator: Any, entry: Any, function: Any, signature: Any, *classes: type, **options: bool
-) -> Any:
-    arguments = getattr(signature, "args", signature)
-    named = (function, *classes, *(cls for kind in arguments for cls in _classes_in(kind)))
-    digest = hashlib.sha256(
-        repr((signature, [item.__qualname__ for item in named], numba.config.BOUNDSCHECK)).encode()  # type: ignore[attr-defined]
-    )
-    for source in _sources({__name__, *(item.__module__ for item in named)}):
-        digest.update(source)
-    entry.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    try:
-        return decorator(signature, cache=True, **options, **_OPTIONS)(entry)
-    except RuntimeError as error:
-        if "cannot cache" not in str(error):
-            raise
-        warnings.warn(
-            "compiling at every start: set NUMBA_CACHE_DIR to a writable folder", stacklevel=1
-        )
-        return decorator(signature, **options, **_OPTIONS)(entry)
-
-
-def _classes_in(kind: Any) -> Iterator[type]:
-    if isinstance(kind, _BoxType):
-        yield from _classes_in(kind.field_dict["content"])
-    elif isinstance(kind, types.BaseTuple):
-        if isinstance(kind, types.BaseNamedTuple):
-            yield kind.instance_class  # type: ignore[attr-defined]
-        for member in kind.types:  # type: ignore[attr-defined]
-            yield from _classes_in(member)
-
-
-def _sources(modules: set[str]) -> list[bytes]:
-    """The text of `modules`, and of all that they import from this package or from their own."""
-    found: dict[str, bytes] = {}
-    while modules:
-        name = modules.pop()
-        found[name] = _text(name)
-        modules |= _imports(sys.modules[name], found[name]) - found.keys()
-    return [found[name] for name in sorted(found)]
-
-
-def _text(name: str) -> bytes:
-    """Read once for each import: an edit made since then is not in the code that will run."""
-    module = sys.modules[name]
-    if name not in _texts or _texts[name][0] is not module.__spec__:
-        file = Path(getattr(module, "__file__", None) or "")
-        if not file.is_file():  # typed at a prompt: nothing cached can be trusted
-            return os.urandom(16)
-        _texts[name] = (module.__spec__, file.read_bytes())
-    return _texts[name][1]
+def _built(entry: Any, roots: tuple[Any, ...], signature: tuple[Any, ...], style: str) -> Any:
+    if (key := (roots, signature)) not in _entries:
+        with _building, _collecting_rarely():
+            kernel(roots[0])
+            while _unregistered:
+                _unregistered.popleft()(_compiler())
+            _entries[key] = _compiler().build(entry, roots, signature, style)
+    return _entries[key]
 
 
 @functools.cache
-def _imports(module: Any, text: bytes) -> frozenset[str]:
-    lines = re.findall(rb"^(?:from|import) ([\w.]+)", text, re.MULTILINE)
-    names = {f"{module.__package__}{n}" if n[0] == "." else n for n in map(bytes.decode, lines)}
-    if not hasattr(module, "__path__"):  # a package holds whichever modules anyone has imported
-        names |= {value.__name__ for value in vars(module).values() if inspect.ismodule(value)}
-    packages = (__name__.partition(".")[0], module.__name__.partition(".")[0])
-    return frozenset(
-        name
-        for name in names & sys.modules.keys()
-        if name.partition(".")[0] in packages or name in _texts
-    )
+def _compiler() -> Any:
+    with _building, _collecting_rarely():
+        return import_module("neural_ctrl_ros.maths.compiler")
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """numba makes millions of objects that last, which the collector would walk over and over."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

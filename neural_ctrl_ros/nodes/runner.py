@@ -1,6 +1,7 @@
 """A node's process, from start to a clean end."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -12,6 +13,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from neural_ctrl_ros.maths import compile_cache
 from neural_ctrl_ros.nodes.transport import choose_transport
 from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.support.processes import IN_STACK, STOP_PATIENCE, end_with_parent
@@ -45,6 +47,7 @@ def run_node(make_node: Callable[[], Any]) -> None:
 
     for number in _STOP_SIGNALS:
         signal.signal(number, interrupt)
+    compile_cache.LOG.addHandler(logging.StreamHandler())
     if IN_STACK in os.environ:
         end_with_parent()
     try:
