@@ -14,7 +14,7 @@ from neural_ctrl_ros.support.files import read_bytes, write_atomically
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 FORMAT = 1
-_LARGEST_WEIGHT = 1e3
+_LARGEST_WEIGHT, _LARGEST_DEVIATION = 1e3, 1e100
 _LAW = "law."
 
 
@@ -65,7 +65,7 @@ def decode(header: Any, arrays: dict[str, Array], vehicle: Vehicle, source: str)
         if not p.lowest <= values[p.name] <= p.highest:
             allowed = f"this vehicle file allows {p.lowest:.3g} to {p.highest:.3g}"
             raise damaged(source, f"{p.name} is {values[p.name]:.3g}, and {allowed}")
-        if not 0 < deviations[p.name] < np.inf:
+        if not 0 < deviations[p.name] < _LARGEST_DEVIATION:
             raise damaged(source, f"the deviation of {p.name} is {deviations[p.name]}")
     if max(np.abs(hidden).max(), np.abs(output).max()) > _LARGEST_WEIGHT:
         raise damaged(source, f"a weight is larger than {_LARGEST_WEIGHT:g}")
@@ -81,6 +81,8 @@ def decode(header: Any, arrays: dict[str, Array], vehicle: Vehicle, source: str)
 
 
 def _nominal_for(header: Any, vehicle: Vehicle, source: str) -> ForwardModel:
+    if not isinstance(header["format"], int) or not 0 < header["format"] < 1000:
+        raise damaged(source)
     if header["format"] > FORMAT:
         raise InputError(
             f"{source}: format {header['format']} is newer than this version's {FORMAT}: "

@@ -1,17 +1,43 @@
 """What the imaginary world hands to the control loop after each round of training."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, ValidationError
 
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.archive import damaged, pack, unpack
 from neural_ctrl_ros.models.file import decode, encode
 from neural_ctrl_ros.models.forward import ForwardModel
+from neural_ctrl_ros.support.settings import Settings
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 HORIZON = 1.0  # s; how long the model runs on its own outputs
 _SOURCE = "update"
 _WEIGHT = "weight."
+_Number = Annotated[float, Field(gt=-1e12, lt=1e12)]
+_Error = Annotated[float, Field(ge=0)] | None
+
+
+class _Summary(Settings):
+    model_config = ConfigDict(extra="ignore", strict=True)
+
+    time: _Number
+    promoted: bool
+    status: str
+    horizon_s: _Number
+    nominal_error: _Error
+    model_error: _Error
+    findings: list[str]
+
+
+class _Header(Settings):
+    model_config = _Summary.model_config
+
+    summary: _Summary
+    due: _Number
+    next_due: _Number
+    model: dict[str, Any] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +76,29 @@ class Update:
     @classmethod
     def from_bytes(cls, data: bytes, vehicle: Vehicle) -> "Update":
         """Raises `InputError` if `data` is damaged, or holds a model for another vehicle."""
-        header, arrays = unpack(data, _SOURCE)
-        try:
-            summary, model = header["summary"], header["model"]
-            stamps = float(summary["time"]), float(header["due"]), float(header["next_due"])
-            report = {name: summary[name] for name in ("status", "nominal_error", "model_error")}
-            findings = tuple(summary["findings"])
-        except (KeyError, TypeError, ValueError):
-            raise damaged(_SOURCE) from None
+        header, arrays = _unpacked(data)
+        summary = header.summary
         return cls(
-            *stamps,
-            None if model is None else decode(model, arrays, vehicle, _SOURCE),
+            summary.time,
+            header.due,
+            header.next_due,
+            None if header.model is None else decode(header.model, arrays, vehicle, _SOURCE),
             {k.removeprefix(_WEIGHT): v for k, v in arrays.items() if k.startswith(_WEIGHT)},
-            findings=findings,
-            **report,
+            summary.status,
+            summary.nominal_error,
+            summary.model_error,
+            tuple(summary.findings),
         )
 
     @staticmethod
     def summary_from_bytes(data: bytes) -> dict[str, Any]:
-        try:
-            return dict(unpack(data, _SOURCE)[0]["summary"])
-        except (KeyError, TypeError, ValueError):
-            raise damaged(_SOURCE) from None
+        return _unpacked(data)[0].summary.model_dump()
+
+
+def _unpacked(data: bytes) -> tuple[_Header, dict[str, Array]]:
+    header, arrays = unpack(data, _SOURCE)
+    try:
+        return _Header.model_validate(header), arrays
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "header"
+        raise damaged(_SOURCE, f"its {place} is wrong or missing") from None

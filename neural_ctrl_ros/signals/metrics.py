@@ -1,16 +1,19 @@
 """The figures of a run."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
+from neural_ctrl_ros.signals.alignment import sampled
 from neural_ctrl_ros.signals.attitudes import angles_of, unwrapped, wrapped
 from neural_ctrl_ros.signals.log import Log, Series
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 SETTLING_TIME = 30.0  # s left out of the score; half of a run shorter than twice this
 JITTER_STEP = 0.02  # s
+_BLOCK = 2000.0  # s of commands that are resampled at once
 
 
 def poses_of(states: Series) -> Series:
@@ -24,7 +27,7 @@ def tracking_error(log: Log) -> Series:
     poses = poses_of(log.states)
     times = log.reference.times
     covered = (times >= poses.times[0]) & (times <= poses.times[-1])
-    error = log.reference.values[covered] - poses.at(times[covered])
+    error = log.reference.values[covered] - sampled(poses, times[covered])
     error[:, 3] = wrapped(error[:, 3])
     return Series(times[covered], error)
 
@@ -65,8 +68,7 @@ def metrics(log: Log) -> dict[str, Any]:
     distance = distances_of(error)
     jitter = effort = np.nan
     if log.vehicle and log.commands:
-        usage = usage_of(log.vehicle, log.commands, start, times[-1])
-        jitter, effort = jitter_of(usage), float(_rms(usage).max())
+        jitter, effort = _jitter_and_effort(log.vehicle, log.commands, start, times[-1])
     period = float(np.median(np.diff(times))) if len(times) > 1 else 0.0
     early = distance[~scored]
     return {
@@ -79,6 +81,14 @@ def metrics(log: Log) -> dict[str, Any]:
         "fallbacks": len(log.interventions),
         "simulated_s": round(float(times[-1] - times[0]) + period, 6),
     }
+
+
+def _jitter_and_effort(vehicle: Vehicle, commands: Series, start: float, end: float) -> list[float]:
+    """Block by block, as a log with few samples may still span days."""
+    edges = np.linspace(start, end, int((end - start) // _BLOCK) + 2)
+    blocks = (usage_of(vehicle, commands, *span) for span in pairwise(edges))
+    parts = np.array([(_rms(np.diff(usage, 2, axis=0)), _rms(usage)) for usage in blocks])
+    return _rms(parts).max(axis=1).tolist()
 
 
 def _rms_of_known(values: Array) -> float:

@@ -43,7 +43,9 @@ class MarinePlantSettings(Settings):
     cross_damping: Annotated[Spread, spread(0, 1)] = parameter(
         (0, 0.15), "coupling between two axes, as a share of their damping"
     )
-    buoyancy: Spread = parameter((-5, 5), "added to the file's net buoyancy", "N")
+    buoyancy: Annotated[Spread, spread(-1e6, 1e6)] = parameter(
+        (-5, 5), "added to the file's net buoyancy", "N"
+    )
     thruster_gain: Factor = parameter((0.7, 1.1), "on each thruster")
     dead_band_error: Annotated[Spread, spread(-0.05, 0.2)] = parameter(
         (-0.01, 0.02), "added to each thruster's dead band"

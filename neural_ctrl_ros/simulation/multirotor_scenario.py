@@ -46,7 +46,9 @@ class MultirotorPlantSettings(Settings):
 
 class Air(Settings):
     wind: Annotated[Spread, spread(0, 40)] = parameter((0, 0), "mean speed", "m/s")
-    direction: Spread = parameter((-np.pi, np.pi), "blown towards, from the first heading", "rad")
+    direction: Annotated[Spread, spread(-1000, 1000)] = parameter(
+        (-np.pi, np.pi), "blown towards, from the first heading", "rad"
+    )
     gusts: float = parameter(0.0, "deviation along x and y; 0.3 of it along z", "m/s", (0, 10))
     swing: float = parameter(0.0, "amplitude of a sine added to the speed", "m/s", (0, 20))
     swing_period: float = parameter(2 * np.pi, "its period", "s", (0.5, 1e4))

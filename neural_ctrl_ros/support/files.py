@@ -12,8 +12,9 @@ from neural_ctrl_ros.support.errors import InputError, unknown
 
 CONFIG = Path(__file__).parents[1] / "config"
 MAX_YAML_BYTES = 4_000_000
-MAX_YAML_VALUES = 500_000  # after aliases are expanded
+MAX_YAML_VALUES = 500_000  # after aliases are expanded, as is the depth
 MAX_YAML_DEPTH = 16
+_LONG_TEXT = 100  # characters that count as one more value
 _SLIPS = {  # that are hard to see, or come with pasted text
     "\t": "use spaces, not tabs",
     "\xa0": "replace each non-breaking space with a plain one",
@@ -58,7 +59,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def parse_yaml(text: bytes | str, source: str) -> Any:
     try:
-        _check_size(text)
+        _check_shape(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
@@ -69,8 +70,8 @@ def parse_yaml(text: bytes | str, source: str) -> Any:
         raise InputError(f"{source}: {problem}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source}: byte {error.position} is not text: save it as UTF-8") from None
-    except ValueError as error:
-        raise InputError(f"{source}: {error}") from None
+    except (ValueError, IndexError) as error:
+        raise InputError(f"{source}: {error!s:.200}") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -100,21 +101,39 @@ class _Loader(yaml.CSafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 
 
-def _check_size(text: bytes | str) -> None:
+def _check_shape(text: bytes | str) -> None:
     values = 0
-    anchored: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, tuple[int, int]] = {}  # the values and the depth of each
+    opened: list[tuple[str | None, int]] = []  # each collection's anchor, and the values before it
+    depths = [0]  # of the deepest entry so far: in the file, and in each open collection
     for event in yaml.parse(text, yaml.CSafeLoader):
-        if isinstance(event, yaml.CollectionStartEvent):
+        if isinstance(event, yaml.ScalarEvent):
+            _check_tag(event, ("str", "int", "float"))
+            anchored[event.anchor] = size = (1 + len(event.value) // _LONG_TEXT, 0)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            _check_tag(event, ())
             opened.append((event.anchor, values))
-            anchored[event.anchor] = MAX_YAML_VALUES  # an alias inside its own anchor never ends
+            depths.append(0)
+            anchored[event.anchor] = (MAX_YAML_VALUES, 0)  # an alias inside it would never end
+            size = (1, 0)
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            anchored[anchor] = values - before
-        values += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(opened) > MAX_YAML_DEPTH:
+            (anchor, before), depth = opened.pop(), depths.pop() + 1
+            anchored[anchor], size = (values - before, depth), (0, depth)
+        elif isinstance(event, yaml.AliasEvent):
+            size = anchored.get(event.anchor, (1, 0))
+        else:
+            continue
+        values, depths[-1] = values + size[0], max(depths[-1], size[1])
+        if len(opened) + size[1] > MAX_YAML_DEPTH:
             raise ValueError(f"nested deeper than the limit of {MAX_YAML_DEPTH} levels")
         if values > MAX_YAML_VALUES:
             raise ValueError(f"more than the limit of {MAX_YAML_VALUES:,} values")
+
+
+def _check_tag(event: Any, allowed: tuple[str, ...]) -> None:
+    """No file of ours holds sets or bytes, and PyYAML fails in many ways on a misplaced tag."""
+    if event.tag and not (event.tag.removeprefix("tag:yaml.org,2002:") in allowed and event.value):
+        raise ValueError(f"line {event.start_mark.line + 1}: remove the tag that begins with '!'")

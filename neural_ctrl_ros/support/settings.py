@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from neural_ctrl_ros.support.errors import InputError, suggestion
 
 S = TypeVar("S", bound="Settings")
+_MAX_DOTS = 16  # in a name
 
 
 class Settings(BaseModel):
@@ -91,18 +92,20 @@ def validated(cls: type[S], data: Any, source: str) -> S:
 def changed(settings: S, changes: Mapping[str, Any], source: str) -> S:
     """A copy of `settings` with `changes`, whose keys may be dotted and whose values nested."""
     data = settings.model_dump()
-    _merge(data, changes)
+    _merge(data, changes, source)
     return validated(type(settings), data, source)
 
 
-def _merge(data: dict[str, Any], changes: Mapping[str, Any]) -> None:
+def _merge(data: dict[str, Any], changes: Mapping[str, Any], source: str) -> None:
     for key, value in changes.items():
+        if str(key).count(".") > _MAX_DOTS:
+            raise InputError(f"{source}: '{key:.60}' has more than the limit of {_MAX_DOTS} dots")
         head, _, rest = str(key).partition(".")
         inner = {rest: value} if rest else value
         if isinstance(inner, Mapping):
             if not isinstance(data.get(head), dict):
                 data[head] = {}
-            _merge(data[head], inner)
+            _merge(data[head], inner, source)
         else:
             data[head] = inner
 
@@ -111,7 +114,8 @@ def _explain(cls: type[BaseModel], problem: Any) -> str:
     location = problem["loc"]
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
     if problem["type"] == "extra_forbidden":
-        return f"unknown name '{field}': {suggestion(str(location[-1]), _siblings(cls, location))}"
+        fix = suggestion(f"{location[-1]!s:.200}", _siblings(cls, location))
+        return f"unknown name '{field:.200}': {fix}"
     if problem["type"] == "missing":
         return f"'{field}' is missing: add it"
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")

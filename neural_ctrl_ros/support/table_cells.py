@@ -59,11 +59,14 @@ class Table:
 
     def samples(self, column: Column, units: Units) -> list[float]:
         """Likewise for measurements, with NaN for a cell that is empty or says that it has none."""
-        factor, cells = self._factor(column, units), [row.cells[column.place] for row in self.rows]
+        factor, cells = self._factor(column, units), self._by_column[column.place]
         text, other_mark = "".join(cells), {".": ",", ",": "."}.get(self.decimal_mark, "")
         if other_mark not in text and "_" not in text:
             with suppress(ValueError):  # plain numbers are read twenty times faster
-                return [factor * float(cell.replace(",", ".") or "nan") for cell in cells]
+                if "," in text or "" in cells:
+                    cells = tuple(cell.replace(",", ".") or "nan" for cell in cells)
+                numbers = list(map(float, cells))
+                return numbers if factor == 1 else [factor * number for number in numbers]
         filled = [row for row in self.rows if row.cells[column.place].lower() not in _MISSING]
         values = {row.line: self._number(row, column, units) for row in filled}
         written = [factor_of(split(row.cells[column.place])[1], units) for row in filled]
@@ -74,7 +77,7 @@ class Table:
 
     def times(self, column: Column, units: Units) -> list[float]:
         """Seconds, from numbers, from the hands of a clock, or from dates whose order is plain."""
-        if not any(":" in row.cells[column.place] for row in self.rows):
+        if ":" not in "".join(self._by_column[column.place]):
             return self.samples(column, units)
         return [self._clock_time(row, column) for row in self.rows]
 
@@ -126,12 +129,19 @@ class Table:
         return self.error(row.line, f"'{cell}' in column '{column.heading}' {problem}")
 
     @cached_property
+    def _by_column(self) -> list[tuple[str, ...]]:
+        return [*zip(*(row.cells for row in self.rows), strict=True)] or [()] * len(self.columns)
+
+    @cached_property
     def decimal_mark(self) -> str:
         """The one that the table's plain cells show; empty if they do not settle it."""
         if self.known_mark:
             return self.known_mark
+        cells = [cell for row in self.rows for cell in row.cells]
+        if self.separator != ";" and "," not in "".join(cells):
+            return "."
         marks = set()
-        for digits, _ in (split(cell) for row in self.rows for cell in row.cells):
+        for digits, _ in map(split, cells):
             if not _TWO_WAYS.fullmatch(digits) and math.isfinite(_value(digits)):
                 marks.update(re.findall("[.,]", _ungrouped(digits)))
         if not marks and self.separator != ";":

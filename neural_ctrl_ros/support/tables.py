@@ -80,11 +80,13 @@ def _lines(path: Path, layout: Layout) -> Iterator[str]:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH), ""), 1):
                 if number > layout.max_lines:
                     raise InputError(f"{path}: more than the limit of {layout.max_lines:,} lines")
-                if len(line) == MAX_LINE_LENGTH:
+                is_cut = len(line) == MAX_LINE_LENGTH
+                if not line.isascii() or "\0" in line:
+                    line = unicodedata.normalize("NFKC", line.translate(_TYPOGRAPHY))
+                if is_cut or len(line) >= MAX_LINE_LENGTH:
                     limit = f"longer than the limit of {MAX_LINE_LENGTH:,} characters"
                     raise InputError(f"{path}: line {number}: {limit}")
-                usual = line.isascii() and "\0" not in line
-                yield line if usual else unicodedata.normalize("NFKC", line.translate(_TYPOGRAPHY))
+                yield line
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 

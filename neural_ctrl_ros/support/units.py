@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import cache
 
 Units = Mapping[str, float]  # what one of each is in SI
 
@@ -41,4 +42,9 @@ def factor_of(unit: str, units: Units) -> float | None:
     """None if it is none of them. No unit is SI."""
     if not unit:
         return 1.0
-    return next((factor for name, factor in units.items() if plain(name) == plain(unit)), None)
+    return units.get(_by_plain_name(tuple(units)).get(plain(unit), ""))
+
+
+@cache
+def _by_plain_name(names: tuple[str, ...]) -> dict[str, str]:
+    return {plain(name): name for name in reversed(names)}

@@ -19,6 +19,8 @@ from neural_ctrl_ros.trajectories.trajectory import (
 from neural_ctrl_ros.vehicles.motion import YAW
 
 COORDINATE = (-1e7, 1e7)
+MAX_WAYPOINTS = MAX_POINTS - 1000  # leaves room for the way to the first
+_ANY = (-1e12, 1e12)  # but not so large that a difference overflows
 
 
 class Route(Shape):
@@ -80,11 +82,13 @@ class Place(Settings):
     x: float = parameter(..., "east, or forward on a relative path", "m", COORDINATE)
     y: float = parameter(..., "north, or left", "m", COORDINATE)
     z: float = parameter(..., "up", "m", COORDINATE)
-    yaw: float | None = parameter(None, "heading; if left out, it stays as it was", "rad")
+    yaw: float | None = parameter(None, "heading; if left out, it stays as it was", "rad", _ANY)
 
 
 class Waypoint(Place):
-    time: float | None = parameter(None, "when to pass it; give it for all points or none", "s")
+    time: float | None = parameter(
+        None, "when to pass it; give it for all points or none", "s", _ANY
+    )
 
 
 class Waypoints(Route):
@@ -92,7 +96,7 @@ class Waypoints(Route):
 
     shape: Literal["waypoints"] = "waypoints"
     relative: bool = parameter(False, "the origin is the vehicle's pose at start, not the world's")
-    points: list[Waypoint] = Field(min_length=1, max_length=MAX_POINTS - 1000)
+    points: list[Waypoint] = Field(min_length=1, max_length=MAX_WAYPOINTS)
 
     @model_validator(mode="after")
     def _all_timed_or_none(self) -> "Waypoints":

@@ -10,6 +10,7 @@ from neural_ctrl_ros.support.errors import suggestion
 from neural_ctrl_ros.support.table_cells import Column, Table
 from neural_ctrl_ros.support.tables import Layout, by_first_word, read_table
 from neural_ctrl_ros.support.units import ANGLE, DURATION, FULL_TURN, LENGTH, factor_of
+from neural_ctrl_ros.trajectories.routes import MAX_WAYPOINTS
 
 _UNITS = {"x": LENGTH, "y": LENGTH, "z": LENGTH, "depth": LENGTH, "yaw": ANGLE, "time": DURATION}
 _SHORT_NAMES = {"t": "time"}
@@ -21,6 +22,9 @@ def read_waypoints(path: Path) -> list[dict[str, float]]:
     mapping = ColumnMapping(path, None, _UNITS)
     layout = Layout(("x", "y"), mapping.naming(_named), mapping.settings.decimal_mark, mapping.hint)
     table = read_table(path, layout)
+    if len(table.rows) > MAX_WAYPOINTS:
+        line = table.rows[MAX_WAYPOINTS].line
+        raise table.error(line, f"more than the limit of {MAX_WAYPOINTS:,} points")
     columns = _known_columns(table, mapping)
     from_ned = mapping.settings.frame == "ned"
     values = {name: table.numbers(column, _UNITS[name]) for name, column in columns.items()}

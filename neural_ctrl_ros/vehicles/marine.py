@@ -24,7 +24,7 @@ class Thruster(Settings):
     @field_validator("direction")
     @classmethod
     def _has_length(cls, direction: Point) -> Point:
-        if not any(direction):
+        if max(map(abs, direction)) < 1e-9:
             raise ValueError("should not be zero")
         return direction
 

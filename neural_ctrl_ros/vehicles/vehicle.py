@@ -11,9 +11,10 @@ from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.allocation import Allocation
 from neural_ctrl_ros.vehicles.drive import Drive
 
-Positive = Annotated[float, Field(gt=0, le=1e6)]
+Positive = Annotated[float, Field(ge=1e-9, le=1e6)]
 NonNegative = Annotated[float, Field(ge=0, le=1e6)]
-Point = tuple[float, float, float]
+_Offset = Annotated[float, Field(ge=-1e4, le=1e4)]
+Point = tuple[_Offset, _Offset, _Offset]
 
 
 class MotionLimits(Settings):
