@@ -16,6 +16,7 @@ from neural_ctrl_ros.bridges.qball.protocol import (
 )
 
 _RESTART = 1.0  # s of silence, after which a frame need not follow from the last
+_SAME_TIME = 1e-6  # s
 _ROUND_TRIPS = 100
 
 
@@ -72,14 +73,16 @@ class Link:
     def _take(self, frame: StateFrame) -> None:
         last, now = self.state, self._clock()
         silence = now - self.heard_at
-        if last and not 0 < frame.model_time - last.model_time < silence + _RESTART:
-            if silence < _RESTART or frame.model_time == last.model_time:
-                return
-            self.restarts += 1
+        step = frame.model_time - last.model_time if last else _RESTART
+        follows = _SAME_TIME < step < silence + _RESTART
+        if not follows and (silence < _RESTART or abs(step) <= _SAME_TIME):
+            return
+        if not self._port.trust_sender():
+            return
+        self.restarts += not follows
         age = now - self._began - frame.echoed_time
         if last and frame.echoed_sequence != last.echoed_sequence and 0 <= age < _RESTART:
             self._round_trips.append(age)
             self._echoed_at = now
         self.state, self.heard_at = frame, now
         self.gyro.add(now, frame)
-        self._port.trust_sender()
