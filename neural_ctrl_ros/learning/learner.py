@@ -17,6 +17,7 @@ from neural_ctrl_ros.models.archive import MAX_BYTES
 from neural_ctrl_ros.models.forward import ForwardModel, nominal_model
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.signals.log import Event
+from neural_ctrl_ros.support.defaults import SEED_RANGE
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import Settings, parameter
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE
@@ -34,7 +35,7 @@ class LearnerSettings(Settings):
     )
     history: float = parameter(30.0, "length of the recent data that is fitted", "s", (10, 300))
     residual: bool = parameter(True, "fit the small network that adds what the physics lacks")
-    seed: int = parameter(0, "of the residual network's hidden layer", "", (0, 2**31 - 1))
+    seed: int = parameter(0, "of the residual network's hidden layer", "", SEED_RANGE)
     twist_frame: Literal["body", "world"] = parameter("body", "frame of the odometry's twist")
 
     @model_validator(mode="after")

@@ -67,7 +67,7 @@ def _give_way(loop: Loop) -> None:
         loop.memory.contact,
         loop.memory.estimate.pose,
     )
-    stuck = sticks(contact, now, m.asked[POSE], pose, m.axes)
+    stuck = sticks(contact, now, m.asked[POSE], pose, m.axes, m.command.saturated)
     if not contact.count:
         return
     g = m.governor.setpoint

@@ -291,7 +291,8 @@ class ControlLoop(LoopGuidance):
         )
         for stamp in (0.0, 0.02):
             self.step(stamp, state_at(centre[0] / 2, centre[1] / 2, centre[2] / 2))
-        self.memory.flight.rested, self.memory.flight.cut = False, 1.0  # until odometry comes
+        flight = self.memory.flight
+        flight.rested, flight.stood, flight.cut = False, False, 1.0  # until odometry comes
         self.reset()
         self.events.clear()
         self._law.time_limit, self.memory.steps, self.memory.now.time = limit, 0, 0.0

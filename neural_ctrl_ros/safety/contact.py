@@ -49,6 +49,7 @@ class Contact(Record):
     roughness: float  # variance of the load about the swell
     calm_for: float  # s since it was last blocked
     velocity: Array4
+    least: float  # of the excess over the trim, since it stood still
     suspicion: float
     since: float  # when the excess last was small
     away_for: float  # s for which the asked pose has been out of reach
@@ -92,7 +93,9 @@ def unblock(contact: Contact) -> None:
 
 
 @kernel
-def sticks(contact: Contact, now: Situation, asked: Array, pose: Array, axes: Array) -> bool:
+def sticks(
+    contact: Contact, now: Situation, asked: Array, pose: Array, axes: Array, saturated: bool
+) -> bool:
     """One step of watching. True when one more direction has just been blocked."""
     c, settings, excess = contact, contact.settings, contact.excess
     _filter(c, now)
@@ -106,7 +109,9 @@ def sticks(contact: Contact, now: Situation, asked: Array, pose: Array, axes: Ar
     for axis in range(4):
         speed += c.velocity[axis] * excess[axis] / size
         error += now.error[axis] * _arm(axis) * excess[axis] / size
-    still = abs(speed) < settings.still_speed + _OBLIQUE * overall_speed
+    still = abs(speed) < settings.still_speed + min(
+        _OBLIQUE * overall_speed, 2 * settings.still_speed
+    )
     lagging = (max(error, 0.0) / (_CONVINCING_ERROR * settings.still_speed)) ** 2
 
     # The trim is a load that the vehicle bears without falling behind.
@@ -121,7 +126,9 @@ def sticks(contact: Contact, now: Situation, asked: Array, pose: Array, axes: Ar
     allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
     over = size / (light if c.count else allowed) - 1
     pace = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
-    suspect = still and over > 0 and not _is_landing(c, asked, pose)
+    c.least = min(c.least, size) if still else size
+    grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
+    suspect = still and grew and over > 0 and not _is_landing(c, asked, pose)
     c.suspicion = c.suspicion + pace * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False

@@ -51,6 +51,8 @@ class Flight(Record):
     cut: float  # the share of `let_go`'s thrust that is taken away
     rested: bool  # it has touched down, at the height `rest`
     rest: float
+    stood: bool  # at the last step, without thrust and at the height `stood_at`, which may drift
+    stood_at: float
     trimmed: bool  # the disturbance estimate belongs to this flight
     upset: bool
     hover: float
@@ -66,6 +68,8 @@ def flies(flight: Flight) -> bool:
 @kernel
 def find_ground(flight: Flight, now: Situation) -> None:
     """At a fresh start. The odometry's z at rest may be the ground's, or the clearance above it."""
+    if flight.grounded and flight.stood:
+        flight.rested, flight.rest, flight.stood = True, flight.stood_at, False
     height = now.state[2] - flight.plan.ground
     low = -_NEAR < height < flight.clearance + _NEAR
     back = flight.rested and flight.grounded and abs(now.state[2] - flight.rest) < _NEAR
@@ -88,6 +92,7 @@ def takes_off(flight: Flight, now: Situation, asked: Array, allowed: bool) -> bo
     )
     change = -now.dt / flight.plan.spool_time if wanted else now.dt / _CUT_TIME
     flight.cut = min(max(flight.cut + change, -_OVERSPOOL), 1.0)
+    flight.stood, flight.stood_at = flight.cut == 1 and abs(climb) < _STILL, z
     falling = climb < -_FALLING and z < flight.rest  # it was not on the ground after all
     lifting = wanted and (flight.cut == -_OVERSPOOL or (flight.cut < 0.5 and climb > _STILL))
     if falling or lifting:

@@ -1,17 +1,24 @@
 """Drawing one run of the campaign from its seed, and judging it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from neural_ctrl_ros.controllers.registry import SHIPPED, load_controller
+from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.signals.log import INTERVENTIONS
 from neural_ctrl_ros.simulation.scenario import Scenario
-from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED
+from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, portable, scenarios_for
+from neural_ctrl_ros.studies.benchmark.suite import MAX_RUNS
+from neural_ctrl_ros.studies.benchmark.workers import Workers
 from neural_ctrl_ros.studies.faults import requests, rules, sensing, vehicle
 from neural_ctrl_ros.studies.faults.trial import Meddling, Trace, Trial
+from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.files import shipped
+from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 Mishap = Callable[[Trial, Generator], Meddling]
@@ -32,7 +39,14 @@ MISHAPS: tuple[Mishap, ...] = (
     requests.wild_reference,
     requests.parameter_change,
 )
-RULES = ("crash", "limit", "stale", "worse_off", "lunge", "false_trip")
+RULES = {
+    "crash": "an exception",
+    "limit": "a command not finite, or past its limit",
+    "stale": "a stale command persisted",
+    "worse_off": "a learning law was trusted while worse than the baseline",
+    "lunge": "a lunge at release",
+    "false_trip": "the supervisor acted without a fault",
+}
 DURATION = 40.0  # s of a run with faults
 _ONSETS = (3.0, 16.0)  # s
 _MOST_AT_ONCE = 4
@@ -62,8 +76,39 @@ class Outcome:
     lunge: float | None = None  # over what is allowed
 
 
-def entrant_for(seed: int, entrants: Sequence[Entrant]) -> Entrant:
-    return entrants[seed % len(entrants)]
+class Campaign:
+    """The seeds take turns over every pair of a vehicle and a law that can drive it."""
+
+    def __init__(
+        self,
+        seeds: range,
+        vehicles: Sequence[str] = (),
+        controllers: Sequence[str] = (),
+        healthy: bool = False,
+    ) -> None:
+        if len(seeds) > MAX_RUNS:
+            raise InputError(f"{len(seeds):,} runs are past the limit of {MAX_RUNS:,}")
+        self.seeds, self.healthy = seeds, healthy
+        laws = {portable(name): load_controller(name) for name in controllers or sorted(SHIPPED)}
+        self.entrants: list[Entrant] = []
+        for craft in map(load_vehicle, vehicles or sorted(shipped("vehicles"))):
+            scenarios = scenarios_for(craft)
+            able = [name for name, law in laws.items() if craft.kind in law.kinds]
+            self.entrants += [Entrant(craft, name, scenarios) for name in able]
+        if not self.entrants:
+            raise InputError(f"{', '.join(controllers)} cannot drive {', '.join(vehicles)}")
+
+    def entrant_for(self, seed: int) -> Entrant:
+        return self.entrants[seed % len(self.entrants)]
+
+    def compile(self) -> None:
+        """Here a law that cannot be built is bad input; in a run it would count as a crash."""
+        for entrant in map(self.entrant_for, self.seeds[: len(self.entrants)]):
+            ControlLoop(entrant.vehicle, entrant.controller).close()
+
+    def run(self, workers: Workers) -> Iterator[Outcome]:
+        calls = ((self.entrant_for(seed), seed, self.healthy) for seed in self.seeds)
+        return workers.map(run_seed, calls)
 
 
 def run_seed(entrant: Entrant, seed: int, healthy: bool = False) -> Outcome:
