@@ -26,6 +26,7 @@ _CODE_PARTS = (
     *("co_code", "co_exceptiontable", "co_consts", "co_flags"),
     *("co_argcount", "co_kwonlyargcount", "co_names", "co_varnames", "co_freevars"),
 )
+_PLAIN = {str, bytes, int, float, bool, type(None)}
 _ADDRESS = re.compile(r" at 0x\w+")
 _STARTED = time.time()
 _marked: set[int] = set()  # by identity; numba keeps each of them alive
@@ -55,6 +56,8 @@ class _Walk:
 
     def describe(self, value: Any) -> str:
         """Data stands in the result. Functions, classes and modules are kept for `finish`."""
+        if type(value) in _PLAIN:
+            return repr(value)
         if isinstance(value, enum.Enum):
             return f"{self.describe(type(value))}({self.describe(value.value)})"
         if isinstance(value, tuple | frozenset):
@@ -70,7 +73,7 @@ class _Walk:
         self._add_source(type(value))
         if callable(value) and hasattr(value, "__wrapped__"):  # as by numba's own decorators
             return f"{type(value).__name__}({self.describe(value.__wrapped__)})"
-        return repr(value) if isinstance(value, str | bytes) else _ADDRESS.sub("", repr(value))
+        return _ADDRESS.sub("", repr(value))
 
     def finish(self) -> None:
         done: set[Any] = set()
