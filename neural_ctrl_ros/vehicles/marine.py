@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from neural_ctrl_ros.maths.records import Array, as_record
 from neural_ctrl_ros.support.settings import Settings, parameter
@@ -48,6 +48,16 @@ class MarineVehicle(Vehicle):
     thrust_curves: list[ThrustCurve] = Field(min_length=1, max_length=MAX_CURVES)
     voltage: float = parameter(..., "supply voltage that the controller assumes", "V", (1, 1000))
     levelling: Levelling = Levelling()
+
+    @model_validator(mode="after")
+    def _buoyancy_is_a_force(self) -> "MarineVehicle":
+        """In kilograms, it would have the feed-forward drive upwards with all its thrust."""
+        if self.mass / 2 < self.buoyancy < self.mass * 2:
+            raise ValueError(
+                f"buoyancy is {self.buoyancy:g}, as if in kilograms: give newtons, "
+                f"such as {self.mass * GRAVITY:.4g} if it neither floats nor sinks"
+            )
+        return self
 
     def hydrodynamics(self) -> Hydrodynamics:
         mass = np.array([self.mass] * 3 + [*self.inertia]) + self.added_mass
