@@ -43,7 +43,7 @@ class _Sheet(Recording):
         self._from_ned = mapping.settings.frame == "ned"
         self._columns: dict[str, Column] = {}
         self._values = self._read()
-        if (np.diff(self._values["time"]) < 0).all():  # the newest row first
+        if (self._values["time"][1:] < self._values["time"][:-1]).all():  # the newest row first
             self._values = {name: values[::-1] for name, values in self._values.items()}
         self._check_units()
         for depth, z in (("depth", "z"), ("ref_depth", "ref_z")):
@@ -74,11 +74,11 @@ class _Sheet(Recording):
             if not values:
                 self._choose_columns(table)
                 values = {name: array("d") for name in self._columns}
-            if table.rows[-1].cut:
+            if table.rows and table.rows[-1].cut:
                 self.warn(f"line {table.rows.pop().line} is cut short, and left out")
             for name, column in self._columns.items():
                 read = table.times if name == "time" else table.samples
-                values[name].fromlist(read(column, SIGNALS[name]))
+                values[name].frombytes(read(column, SIGNALS[name]).tobytes())
         return {name: np.asarray(column) for name, column in values.items()}
 
     def _choose_columns(self, table: Table) -> None:

@@ -63,7 +63,9 @@ class RecorderNode(Node):
     def _on_period(self) -> None:
         self._write()
         if self._progress:
-            self._progress.publish(Float64(data=math.inf if self._failure else self._stamp_ns / 1e9))
+            self._progress.publish(
+                Float64(data=math.inf if self._failure else self._stamp_ns / 1e9)
+            )
 
     def _write(self) -> int:
         batch = [

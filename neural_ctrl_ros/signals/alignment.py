@@ -21,11 +21,11 @@ def longest_step(times: Array) -> float:
     return max(_SHORTEST_GAP, _GAP_STEPS * usual_step(times))
 
 
-def covered(series: Series, times: Array) -> Mask:
-    """Whether each time is at a sample, or between two that have no gap between them."""
+def covered(series: Series, times: Array, reach: float = 1.5) -> Mask:
+    """Whether each time is within `reach` steps of a sample, or between two without a gap."""
     if not series:
         return np.zeros(len(times), bool)
-    stamps, margin = series.times, 1.5 * usual_step(series.times) + 1e-6
+    stamps, margin = series.times, reach * usual_step(series.times) + 1e-6
     after = np.searchsorted(stamps, times)
     earlier, later = stamps[np.maximum(after - 1, 0)], stamps[np.minimum(after, len(stamps) - 1)]
     near = np.minimum(np.abs(times - earlier), np.abs(later - times)) <= margin

@@ -24,10 +24,6 @@ class Event:
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)
 
-    @classmethod
-    def from_json(cls, text: str) -> "Event":
-        return cls(**json.loads(text))
-
 
 @dataclass(frozen=True)
 class Series:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.signals.alignment import sampled
+from neural_ctrl_ros.signals.alignment import covered
 from neural_ctrl_ros.signals.attitudes import angles_of, unwrapped, wrapped
 from neural_ctrl_ros.signals.log import Log, Series
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
@@ -25,11 +25,11 @@ def poses_of(states: Series) -> Series:
 def tracking_error(log: Log) -> Series:
     """The reference less the true pose, or less the measured one where no truth is known."""
     poses = poses_of(log.states)
-    times = log.reference.times
-    covered = (times >= poses.times[0]) & (times <= poses.times[-1])
-    error = log.reference.values[covered] - sampled(poses, times[covered])
+    known = covered(poses, log.reference.times, reach=0)
+    times = log.reference.times[known]
+    error = log.reference.values[known] - poses.at(times)
     error[:, 3] = wrapped(error[:, 3])
-    return Series(times[covered], error)
+    return Series(times, error)
 
 
 def distances_of(error: Series) -> Array:

@@ -118,12 +118,20 @@ def _explain(cls: type[BaseModel], problem: Any) -> str:
         return f"unknown name '{field:.200}': {fix}"
     if problem["type"] == "missing":
         return f"'{field}' is missing: add it"
+    if problem["type"].startswith("union_tag"):
+        context = problem["ctx"]
+        if "tag" not in context:
+            return f"{field}: {context['discriminator']} is missing: add it"
+        known = context["expected_tags"].replace("'", "").split(", ")
+        fix = suggestion(context["tag"][:200], known)
+        return f"{field}: {context['discriminator']} is '{context['tag']:.60}': {fix}"
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if problem["type"] == "model_type":
         message = "should be a group of 'name: value' entries"
     if isinstance(problem["input"], dict):
         return f"{field}: {message}" if field else message
-    return f"{field or 'the content'} is {problem['input']!r:.60}: {message}"
+    given = "empty" if problem["input"] is None else f"{problem['input']!r:.60}"
+    return f"{field or 'the content'} is {given}: {message}"
 
 
 def _siblings(cls: type[BaseModel], location: tuple[Any, ...]) -> set[str]:

@@ -9,9 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.units import Units, factor_of
 
+Numbers = NDArray[np.float64]
 _CELL = re.compile(r"([+-]?[.,]?\d[\d.,' ]*(?:e[+-]?\d+)?) ?([a-z°]*)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,250
@@ -45,6 +49,7 @@ class Table:
     columns: list[Column]
     rows: list[Row]
     known_mark: str = ""  # the decimal mark, if it was given or earlier rows showed it
+    plain: Numbers | None = None  # stands in for `rows`, for `samples` and `times` alone
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}: line {line}: {problem}")
@@ -57,29 +62,29 @@ class Table:
             for row in self.rows
         ]
 
-    def samples(self, column: Column, units: Units) -> list[float]:
+    def samples(self, column: Column, units: Units) -> Numbers:
         """Likewise for measurements, with NaN for a cell that is empty or says that it has none."""
         factor, cells = self._factor(column, units), self._by_column[column.place]
+        if self.plain is not None:
+            return _scaled(self.plain[:, column.place], factor)
         text, other_mark = "".join(cells), {".": ",", ",": "."}.get(self.decimal_mark, "")
         if other_mark not in text and "_" not in text:
             with suppress(ValueError):  # plain numbers are read twenty times faster
-                if "," in text or "" in cells:
-                    cells = tuple(cell.replace(",", ".") or "nan" for cell in cells)
-                numbers = list(map(float, cells))
-                return numbers if factor == 1 else [factor * number for number in numbers]
+                numbers = [float(cell.replace(",", ".") or "nan") for cell in cells]
+                return _scaled(np.array(numbers), factor)
         filled = [row for row in self.rows if row.cells[column.place].lower() not in _MISSING]
         values = {row.line: self._number(row, column, units) for row in filled}
         written = [factor_of(split(row.cells[column.place])[1], units) for row in filled]
         for row, scale in zip(filled, written, strict=True):
             if not column.unit and scale != written[0]:
                 raise self._other_unit(row, column)
-        return [values.get(row.line, math.nan) for row in self.rows]
+        return np.array([values.get(row.line, math.nan) for row in self.rows])
 
-    def times(self, column: Column, units: Units) -> list[float]:
+    def times(self, column: Column, units: Units) -> Numbers:
         """Seconds, from numbers, from the hands of a clock, or from dates whose order is plain."""
         if ":" not in "".join(self._by_column[column.place]):
             return self.samples(column, units)
-        return [self._clock_time(row, column) for row in self.rows]
+        return np.array([self._clock_time(row, column) for row in self.rows])
 
     def cell_units(self, column: Column) -> list[str]:
         """The unit written after the number in each cell, if any."""
@@ -153,6 +158,11 @@ def split(cell: str) -> tuple[str, str]:
     """The digits and the unit of a cell; both empty if it is no number."""
     match = _CELL.fullmatch(cell.lower()) if len(cell) <= 100 else None
     return (match[1].strip(), match[2]) if match else ("", "")
+
+
+def _scaled(numbers: Numbers, factor: float) -> Numbers:
+    with np.errstate(over="ignore"):  # what is not finite is left out later
+        return factor * numbers
 
 
 def _ungrouped(digits: str) -> str:

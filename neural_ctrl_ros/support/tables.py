@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
 from neural_ctrl_ros.support.errors import InputError
-from neural_ctrl_ros.support.table_cells import Column, Row, Table, split
+from neural_ctrl_ros.support.table_cells import Column, Numbers, Row, Table, split
 from neural_ctrl_ros.support.units import ANGLE, DURATION, LENGTH, plain
 
 MAX_BYTES = 10_000_000
@@ -58,18 +60,40 @@ def read_blocks(path: Path, layout: Layout, size: int) -> Iterator[Table]:
     table = Table(path, separator, line, columns, [], layout.decimal_mark)
     if len(columns) > layout.max_columns:
         raise table.error(line, f"more than the limit of {layout.max_columns} columns")
-    rows = _rows(table, top[line - 1].strip(), chain(top[line:], lines))
+    header, lines = top[line - 1].strip(), chain(top[line:], lines)
+    rows = _rows(table, header, lines, line)
     first = list(islice(rows, 1))
     if first and _is_row_of_units(first[0]):
         columns[:] = [_with_unit(column, first[0].cells[column.place]) for column in columns]
         first = list(islice(rows, 1))
     if not first:
         raise table.error(line, "nothing under the header but comments: add rows of numbers")
-    rows = chain(first, rows)
+    table = replace(table, rows=[*first, *islice(rows, size - 1)])
+    line = table.rows[-1].line + "".join(table.rows[-1].cells).count("\n")
+    yield table
+    table = replace(table, rows=[], known_mark=table.decimal_mark)
+    while (texts := list(islice(lines, size))) and (numbers := _plain(table, texts)) is not None:
+        yield replace(table, plain=numbers)
+        line += size
+    rows = _rows(table, header, chain(texts, lines), line)
     while block := list(islice(rows, size)):
         table = replace(table, rows=block)
         yield table
         table = replace(table, known_mark=table.decimal_mark)
+
+
+def _plain(table: Table, lines: list[str]) -> Numbers | None:
+    """Whole rows of nothing but numbers with decimal points, which numpy reads twice as fast."""
+    text, mark = "".join(lines), table.separator
+    if table.known_mark != "." or not text.endswith("\n") or not text.strip():
+        return None
+    for after in (mark, mark, "\n") if mark != " " else ():  # empty cells, also side by side
+        text = text.replace(mark + after, f"{mark}nan{after}")
+    try:
+        numbers = np.loadtxt(text.split("\n"), delimiter=mark, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return numbers if numbers.shape == (len(lines), len(table.columns)) else None
 
 
 def _lines(path: Path, layout: Layout) -> Iterator[str]:
@@ -115,9 +139,9 @@ def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str
     return max(found, key=lambda at: (at[1] != " ", not _COMMENT.match(lines[at[0] - 1]), at[0]))
 
 
-def _rows(table: Table, header: str, lines: Iterable[str]) -> Iterator[Row]:
-    """Without comments, empty rows, subtitles and repeats of the header."""
-    width, text, line = len(table.columns), "", table.header_line
+def _rows(table: Table, header: str, lines: Iterable[str], above: int) -> Iterator[Row]:
+    """Without comments, empty rows, subtitles and repeats of the header. `above` counts lines."""
+    width, text, line = len(table.columns), "", above
     only_numbers = re.compile(rf"-?\d[-+\d.,eEna{re.escape(table.separator)}]*\n")
 
     def body() -> Iterator[str]:
@@ -128,7 +152,7 @@ def _rows(table: Table, header: str, lines: Iterable[str]) -> Iterator[Row]:
     reader = csv.reader(body(), delimiter=table.separator, skipinitialspace=True)
     try:
         for record in reader:
-            start, line = line + 1, table.header_line + reader.line_num
+            start, line = line + 1, above + reader.line_num
             if len(record) == width and start == line and only_numbers.fullmatch(text):
                 yield Row(start, record)
             elif cells := _checked_cells(table, start, record):

@@ -13,6 +13,7 @@ from logs import test_autopilot_logs as autopilots
 from mcap.writer import CompressionType, Writer
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from neural_ctrl_ros.logs import csv_reader
 from neural_ctrl_ros.logs.bags.storage import bag_messages
 from neural_ctrl_ros.logs.reading import LogOptions, read_log
 from neural_ctrl_ros.models.forward import nominal_model
@@ -23,10 +24,13 @@ from neural_ctrl_ros.reports.svg import is_flat, svg_of
 from neural_ctrl_ros.studies.identification.excerpts import excerpts_of
 from neural_ctrl_ros.studies.replay.results import summary_of
 from neural_ctrl_ros.studies.replay.run import replay
+from neural_ctrl_ros.support import tables
+from neural_ctrl_ros.support.errors import InputError
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 TABLE = b"".join((STORED / "signals.csv").read_bytes().splitlines(keepends=True)[:12])
 CELLS = (*(bytes([mark]) for mark in b',;"\n\r#:'), b"inf", b"nan", b"e300", b"e-300")
+MARKS = (b",", b";", b"\t", b" ")
 
 
 def read(path, vehicle=""):
@@ -98,6 +102,24 @@ def test_a_bag_of_any_kind(tmp_path, every_kind_of_bag, random):
 def test_a_csv_log(tmp_path, random):
     (tmp_path / "log.csv").write_bytes(damaged(TABLE, random, CELLS))
     read(tmp_path / "log.csv", "bluerov2")
+
+
+@fuzz(40)
+def test_a_csv_log_is_the_same_when_numpy_reads_its_plain_blocks(tmp_path, monkeypatch, random):
+    def outcome():
+        try:
+            log = read_log(tmp_path / "log.csv")
+        except InputError as error:
+            return str(error)
+        return log.warnings, str([part.values.tolist() for part in (log.odometry, log.commands)])
+
+    text = damaged(TABLE[1000:], random, (*CELLS, b",,,", b" "))
+    (tmp_path / "log.csv").write_bytes((TABLE[:1000] + text).replace(b",", random.choice(MARKS)))
+    with monkeypatch.context() as patch:
+        patch.setattr(csv_reader, "_BLOCK", 2)
+        fast = outcome()
+        patch.setattr(tables, "_plain", lambda *_: None)
+        assert fast == outcome()
 
 
 @cache

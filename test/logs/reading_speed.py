@@ -1,9 +1,10 @@
-"""Times a long bag's way to a report, beside the rosbags library reading the same bag.
+"""Times a long log's way to a report, beside the bare library that reads its format.
 
     python test/logs/reading_speed.py HOURS FOLDER [MEGABYTES_OF_IMAGES]
 
 The bag is as our recorder writes it on a vehicle: odometry, command, applied wrench and reference
-at 50 Hz. Each measurement is a process of its own, and includes its start.
+at 50 Hz. The CSV file is what `report --csv` makes of it. Each measurement is a process of its own,
+and includes its start.
 """
 
 import json
@@ -30,6 +31,12 @@ with AnyReader([pathlib.Path(sys.argv[1])]) as bag:
     wanted = [each for each in bag.connections if "Image" not in each.msgtype]
     for connection, _, data in bag.messages(wanted):
         bag.deserialize(data, connection.msgtype)
+"""
+BARE_CSV = """
+import csv, sys, numpy
+rows = csv.reader(open(sys.argv[1]))
+next(rows)
+numpy.fromiter((float(cell or "nan") for row in rows for cell in row), float)
 """
 OURS = "import sys; from neural_ctrl_ros.logs.reading import read_log; read_log(sys.argv[1])"
 
@@ -92,8 +99,8 @@ def measure(name, *arguments):
     child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, name
-    print(f"{name}: {usage.ru_utime + usage.ru_stime:.1f} s of CPU", flush=True)
-    return usage.ru_maxrss / 1024
+    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    print(f"{name}: {seconds:.2f} s of CPU, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
@@ -103,6 +110,11 @@ if __name__ == "__main__":
     print(f"bag: {sum(file.stat().st_size for file in bag.iterdir()) / 1e6:.0f} MB")
     measure("rosbags alone", "-c", BARE, bag)
     measure("read_log", "-c", OURS, bag)
-    peak = measure("report", "-m", "neural_ctrl_ros", "report", bag, "--out", folder / "report")
-    print(f"the report's peak memory: {peak:.0f} MB")
+    report = ("-m", "neural_ctrl_ros", "report", bag, "--out")
+    measure("report", *report, folder / "report")
     print(f"report.html: {(folder / 'report' / 'report.html').stat().st_size / 1e6:.1f} MB")
+    measure("report --csv", *report, folder / "export", "--csv")
+    table = folder / "export" / "signals.csv"
+    print(f"CSV: {table.stat().st_size / 1e6:.0f} MB")
+    measure("csv alone", "-c", BARE_CSV, table)
+    measure("read_log", "-c", OURS, table)

@@ -43,6 +43,8 @@ def test_it_follows_a_live_change_of_the_twists_frame(graph):
         return Update.summary_from_bytes(rounds[-1].data.tobytes())["status"]
 
     assert "set twist_frame to world" in next_status()
+    for stray in ("hello", Event(0.0, 0, "parameters", "").to_json()):  # neither may end the node
+        events.publish(String(data=stray))
     changes = {"changes": {"twist_frame": "world"}}
     events.publish(String(data=Event(times[next(rows)], 0, "parameters", "", changes).to_json()))
     assert any(next_status().startswith("promoted") for _ in range(10))

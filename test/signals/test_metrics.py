@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from neural_ctrl_ros.signals.log import Event, Log, Series
+from neural_ctrl_ros.signals.log import Event, Log, Series, no_samples
 from neural_ctrl_ros.signals.metrics import metrics
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 from neural_ctrl_ros.vehicles.motion import state_at
@@ -28,3 +28,11 @@ def test_the_figures_of_a_run_with_planted_errors():
         "simulated_s": 120,
     }
     assert_allclose([figures[name] for name in expected], list(expected.values()))
+
+
+def test_no_error_is_made_up_in_a_gap_of_the_state():
+    t = 0.1 * np.arange(400)
+    asked = np.column_stack([np.sin(t), 0 * t, 0 * t, 0 * t])
+    seen = (t < 25) | (t > 30)
+    states = Series(t[seen], np.array([state_at(*pose) for pose in asked[seen]]))
+    assert metrics(Log(None, "", states, no_samples(11), Series(t, asked)))["max_position_m"] < 0.01

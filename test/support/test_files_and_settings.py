@@ -5,7 +5,7 @@ from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import locate, parse_yaml, read_yaml, write_atomically
 from neural_ctrl_ros.support.settings import changed, flatten
 
-ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
+ALIASES = "a0: &a0 1\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i},' * 10}]\n" for i in range(12))
 
 
 @pytest.mark.parametrize(
@@ -19,9 +19,10 @@ ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" f
         (b"a: \xff", "save it as UTF-8"),
         (b"a: " + b"[" * 99, "nested deeper"),
         (ALIASES.encode(), "500,000 values"),
+        (b"a: 1\nb: !!bool maybe", "line 2: remove the tag"),
         (b"#" * 4_000_001, "limit of 4 MB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_wrong_yaml_file_is_explained(tmp_path, content, message):
     (tmp_path / "mine.yaml").write_bytes(content)
@@ -31,6 +32,10 @@ def test_a_wrong_yaml_file_is_explained(tmp_path, content, message):
 
 def test_a_leading_zero_does_not_make_a_number_octal():
     assert parse_yaml("[060, -010, 0x10, 1_000]", "") == [60, -10, 16, 1000]
+
+
+def test_a_date_is_text():
+    assert parse_yaml("[2025-06-18, !!float 1e-3]", "") == ["2025-06-18", 0.001]
 
 
 def test_an_unknown_name_lists_the_shipped_ones_and_a_missing_file_says_so():
