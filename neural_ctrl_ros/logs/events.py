@@ -65,7 +65,7 @@ class _Event(_Content):
     step: int = Field(ge=0, lt=2**62)
     kind: str
     message: str
-    data: _Data = Field(default_factory=_Data)
+    data: _Data
 
     @model_validator(mode="after")
     def _is_whole(self) -> "_Event":
@@ -84,7 +84,7 @@ def parse_event(message: Any) -> Event:
     """Raises `InputError` if the message holds none."""
     content = _parsed(message.data, "an event")
     event = validated(_Event, content, "an event")
-    return Event(event.time, event.step, event.kind, event.message, content.get("data", {}))
+    return Event(event.time, event.step, event.kind, event.message, content["data"])
 
 
 def event_in(message: Any) -> Event | None:
