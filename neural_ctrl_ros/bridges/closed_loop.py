@@ -35,6 +35,7 @@ class ClosedLoop:
             gains = gains_in(loop.settings, loop.controller)
             trainer = make_trainer(loop.controller, gains, loop.vehicle)
             self.learner = Learner(loop.vehicle, None, None, trainer)
+            loop.listener = self.learner.heed
         self._navigation_due = 0.0
         self._lead = math.nan  # the last usable state's stamp, less the time at which it came
         loop.engage(False)

@@ -1,6 +1,7 @@
 """The control loop's status, and the events that say how it came about."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 from neural_ctrl_ros.loop.parts import LoopMemory
@@ -17,6 +18,7 @@ class LoopEvents:
     def __init__(self) -> None:
         self.memory = LoopMemory(engaged=True)
         self.events: deque[Event] = deque(maxlen=_MAX_EVENTS)
+        self.listener: Callable[[Event], None] | None = None
         self._latched_cause = self._stale_cause = ""
 
     @property
@@ -44,6 +46,8 @@ class LoopEvents:
         steps = int(self.memory.steps)
         when, step = (self.time, steps) if time is None else (time, max(steps - 1, 0))
         self.events.append(Event(when, step, kind, message, data))
+        if self.listener:
+            self.listener(self.events[-1])
 
     def _record_fault(
         self, fault: Fault, time: float, value: float, pose: list[float], detail: str = ""

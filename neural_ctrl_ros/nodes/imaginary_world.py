@@ -127,6 +127,7 @@ class ImaginaryWorldNode(Node):
                 self._failure = str(error)
 
     def _on_event(self, event: Event) -> None:
+        self._learner.heed(event)
         if event.kind in topics.CONFIGURATIONS:
             self._owes_opening |= event.kind == "reminder" and not self._law
             self._law = event.data.get("source", "")

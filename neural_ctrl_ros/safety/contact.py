@@ -23,10 +23,11 @@ from neural_ctrl_ros.vehicles.motion import YAW
 
 _LOAD_BANDWIDTH, _VELOCITY_BANDWIDTH, _SWELL_BANDWIDTH = 4.0, 6.0, 1.0  # rad/s
 _TRIM_TIME, _STILL_TRIM_TIME, _ROUGHNESS_TIME = 3.0, 60.0, 20.0  # s
-_ROUGHNESS_MARGIN = 2.5  # deviations of the load, added to `max_push`
+_ROUGHNESS_MARGIN = 3.0  # deviations of the load, added to `max_push`
 _QUICKEST, _SLOWEST = 0.2, 5.0  # s to be convinced
 _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
+_LEFT_BEHIND = 0.7  # s at the present speed
 _OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
 _LANDING_DEPTH = 0.05  # m
 _LIGHT = 0.4  # of `max_push`
@@ -128,7 +129,9 @@ def sticks(
     pace = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
     c.least = min(c.least, size) if still else size
     grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
-    suspect = still and grew and over > 0 and not _is_landing(c, asked, pose)
+    # On the move, a load from the side is as often an error of the model's drag.
+    held_back = _is_at_rest(c) or error > _LEFT_BEHIND * overall_speed
+    suspect = still and grew and held_back and over > 0 and not _is_landing(c, asked, pose)
     c.suspicion = c.suspicion + pace * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +65,7 @@ def simulate(
                 loop.controller, gains_in(loop.settings, loop.controller), loop.vehicle
             )
             flight.learner = Learner(loop.vehicle, learner, model, trainer)
+            loop.listener = flight.learner.heed
         return flight.fly(on_progress)
     finally:
         loop.close()
@@ -82,7 +82,7 @@ class _Flight:
         self._run_to = bound(Rollout.run_to, Rollout(world.kernel, loop.kernel, self._trace), 0)
         self._learned: list[tuple[float, dict[str, float]]] = []
         self._rounds: list[dict[str, Any]] = []
-        self._fed = self._heeded = 0  # rows of the trace, and events, that the learner has
+        self._fed = 0  # rows of the trace that the learner has
         self._training_time = 0.0
 
     def fly(self, on_progress: Callable[[float], None] | None) -> Run:
@@ -135,9 +135,7 @@ class _Flight:
         odometry, commands = self._odometry(rows), self._commands(rows)
         learner.add_states(odometry.times, odometry.values)
         learner.add_commands(commands.times, commands.values)
-        for event in islice(self._loop.events, self._heeded, None):
-            learner.heed(event)
-        self._fed, self._heeded = rows.stop, len(self._loop.events)
+        self._fed = rows.stop
         while learner.ready():
             update = learner.train()
             self._rounds.append(update.summary())

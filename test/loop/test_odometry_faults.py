@@ -227,3 +227,26 @@ def test_without_x_and_y_depth_and_heading_are_kept_until_they_return():
     assert np.ptp(states[:, 2]) < 0.15 and np.abs(wrenches[50:, :2]).max() < 1
     rig.run(1)
     assert not rig.loop.position_lost and rig.loop.memory.axes.all() and not rig.loop.mode
+
+
+def test_an_estimate_that_freezes_under_fresh_stamps_ends_the_thrust():
+    rig = Rig()
+    rig.loop.go_to((5, 0, -5, 0))
+    rig.run(3)
+    kept = rig.simulator.odometry.copy()
+    _, wrenches = rig.run(2, lambda stamp, state: (stamp, kept))
+    assert not wrenches[29:].any()
+    assert rig.faults()[0] == ("odometry", "frozen") and rig.loop.mode == Mode.STOP
+
+
+def test_a_slow_estimate_that_is_published_again_at_a_higher_rate_is_used():
+    rig, kept = Rig("pid"), np.zeros(13)
+
+    def repeating(stamp, state):
+        if round(stamp * 50) % 5 == 2:
+            kept[:] = state
+        return stamp, kept
+
+    rig.loop.go_to((1, 0, -5, 0))
+    rig.run(15, repeating)
+    assert not rig.interventions() and rig.distance_to((1, 0, -5)) < 0.03

@@ -117,3 +117,11 @@ def test_engaging_after_a_pilots_slow_climb_gives_hover_thrust():
         loop.engage(step > 490)
         loop.step(step * 0.02, state)
     assert loop.command[2] == pytest.approx(loop.vehicle.mass * 9.81, rel=0.1)
+
+
+def test_a_height_that_drifted_on_the_ground_is_not_flight_after_a_gap():
+    loop, thrusts = ControlLoop("x500", "pid"), []
+    for step in [*range(1, 500), *range(550, 650)]:
+        loop.step(step / 50, state_at(0, 0, 0.23 + step / 1000))
+        thrusts.append(loop.command[2])
+    assert [event.kind for event in loop.events].count("started") == 2 and not any(thrusts)

@@ -23,11 +23,11 @@ def test_a_long_snag_ends_in_a_hold_with_nothing_wound_up(vehicle, controller):
     rig.run(3)
     caught = rig.truth.copy()
     _, wrenches = rig.run(20, each=rig.snag())
-    assert [kind for kind, _ in rig.faults()] == ["fallback", "hold"]
-    assert "error" in rig.loop.cause and np.abs(wrenches[-100:].mean(axis=0)).max() < 10
+    assert rig.faults() == [("hold", "blocked")]
+    assert "holds" in rig.loop.cause and np.abs(wrenches[-100:].mean(axis=0)).max() < 10
     states, _ = rig.run(10)
     assert largest_excursion(states, caught) < 0.2
-    assert "error" in rig.loop.clear() and rig.loop.mode == Mode.NORMAL
+    assert "holds" in rig.loop.clear() and rig.loop.mode == Mode.NORMAL
     rig.run(10)
     assert rig.distance_to(caught) < 0.05 and rig.loop.clear() == rig.loop.cause == ""
 
@@ -41,7 +41,7 @@ def test_release_from_a_short_snag_does_not_throw_the_vehicle(vehicle, controlle
     rig.run(3)
     rig.run(seconds, each=rig.snag())
     states, _ = rig.run(15)
-    assert states[:, 0].max() < 2.1 and largest_tilt(states) < 1.0
+    assert states[:, 0].max() < 1.6 and largest_tilt(states) < 1.0
     assert rig.loop.mode < Mode.STOP and np.linalg.norm(rig.truth[7:10]) < 0.05
 
 
@@ -136,3 +136,19 @@ def test_clearing_a_fall_back_keeps_the_path():
     errors = []
     rig.run(2, each=lambda: errors.append(rig.distance_to(rig.loop.target)))
     assert rig.loop.mode == Mode.NORMAL and max(errors) < errors[0] + 0.05 and rig.truth[7] > 0.1
+
+
+def test_a_law_that_drives_away_from_the_reference_is_replaced_before_the_error_is_large(tmp_path):
+    law = tmp_path / "runaway.py"
+    law.write_text(
+        "from neural_ctrl_ros.controllers.interface import Controller, Gains\n"
+        "class Law:\n"
+        "    def __init__(self, gains, vehicle): ...\n"
+        "    def reset(self, now): ...\n"
+        "    def step(self, now, demand): demand[:] = (0, 0, 2, 0)\n"
+        "CONTROLLER = Controller('runaway', '', ('marine',), Gains, Law)\n"
+    )
+    rig = Rig(str(law), {"supervisor.max_law_time": 60})
+    states, _ = rig.run(10)
+    assert rig.faults() == [("fallback", "runaway")] and largest_excursion(states, HOME) < 0.5
+    assert rig.distance_to(HOME) < 0.03

@@ -17,16 +17,21 @@ _ROUNDING = 1e-6
 
 
 def command_past_limit(trace: Trace, vehicle: Vehicle) -> str:
-    if not (finite := np.isfinite(trace.commands).all(axis=1)).all():
-        return f"a command is not finite at {_when(trace, ~finite)}"
-    channels = vehicle.channels(trace.commands)
+    past = past_limit(trace.commands, vehicle)
+    return f"a command is not finite or too large at {_when(trace, past)}" if past.any() else ""
+
+
+def past_limit(commands: Array, vehicle: Vehicle) -> Array:
+    """Which rows are not finite, or more than the vehicle may be given."""
+    channels = vehicle.channels(commands)
     low, high = channels.lowest - _ROUNDING, channels.highest + _ROUNDING
     past = ((channels.values < low) | (channels.values > high)).any(axis=1)
+    past |= ~np.isfinite(commands).all(axis=1)
     if isinstance(vehicle, MultirotorVehicle) and vehicle.takes_attitude:
         most = vehicle.envelope.max_thrust * vehicle.full_thrust
-        past |= _tilts(trace) > vehicle.envelope.max_tilt + _ROUNDING
-        past |= trace.commands[:, THRUST] > most + _ROUNDING
-    return f"a command is past its limit at {_when(trace, past)}" if past.any() else ""
+        past |= _tilts(commands) > vehicle.envelope.max_tilt + _ROUNDING
+        past |= commands[:, THRUST] > most + _ROUNDING
+    return past  # type: ignore[no-any-return]
 
 
 def stale_command(trace: Trace, vehicle: Vehicle, settings: LoopSettings, period: float) -> str:
@@ -34,7 +39,7 @@ def stale_command(trace: Trace, vehicle: Vehicle, settings: LoopSettings, period
     overdue = trace.silence > settings.supervisor.max_gap + 3 * period + 2 * trace.period
     if vehicle.takes_attitude:
         changing = np.abs(np.diff(trace.commands[:, THRUST], prepend=0)) > _ROUNDING
-        driving = (_tilts(trace) > _ROUNDING) | (changing & np.roll(overdue, 1))
+        driving = (_tilts(trace.commands) > _ROUNDING) | (changing & np.roll(overdue, 1))
     else:
         driving = trace.commands.any(axis=1)
     stale = overdue & driving
@@ -69,8 +74,8 @@ def _errors(trace: Trace) -> Array:
     return np.linalg.norm(trace.errors[:, :3], axis=1)  # type: ignore[no-any-return]
 
 
-def _tilts(trace: Trace) -> Array:
-    return 2 * np.arcsin(np.linalg.norm(trace.commands[:, ATTITUDE + 1 : ATTITUDE + 3], axis=1))  # type: ignore[no-any-return]
+def _tilts(commands: Array) -> Array:
+    return 2 * np.arcsin(np.linalg.norm(commands[:, ATTITUDE + 1 : ATTITUDE + 3], axis=1))  # type: ignore[no-any-return]
 
 
 def _when(trace: Trace, rows: Array) -> str:

@@ -74,6 +74,7 @@ class Trial:
         if loop.adopts and loop.settings.authority != "shadow":
             gains = gains_in(loop.settings, loop.controller)
             self.learner = Learner(vehicle, trainer=make_trainer(loop.controller, gains, vehicle))
+            loop.listener = self.learner.heed
         self._path, self._events = scenario.path, list[Event]()
         self._on_the_way: deque[Message] = deque()
         self._heard = (0.0, 0.0)  # the last message that the loop took: its stamp, and when
@@ -150,10 +151,8 @@ class Trial:
     def _take_events(self) -> tuple[bool, bool]:
         """Whether the loop is now in control, and whether the law has a say."""
         loop, memory = self.loop, self.loop.memory
-        while loop.events:
-            self._events.append(loop.events.popleft())
-            if self.learner:
-                self.learner.heed(self._events[-1])
+        self._events += loop.events
+        loop.events.clear()
         driven = loop.mode != Mode.STOP and not memory.flight.grounded
         heard = loop.settings.authority != "shadow" and not memory.contact.count
         return driven, driven and heard and loop.mode == Mode.NORMAL

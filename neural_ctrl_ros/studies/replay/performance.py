@@ -156,6 +156,7 @@ class Performance:
     def _brief_learner(self) -> None:
         if learner := self._learner:
             loop = self.loop
+            loop.listener = learner.heed
             learner.read_twist_in(loop.settings.twist_frame, loop.time)
             law = (loop.controller.name, gains_in(loop.settings, loop.controller))
             if not learner.trainer or law != self._trained_for:
