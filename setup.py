@@ -38,7 +38,7 @@ setup(
         "jinja2>=3.0",
         "lz4>=4",
         "mcap>=1.5",
-        "numba>=0.60",
+        "numba>=0.61",  # 0.60 tells long argument types apart by uninitialised memory
         "numpy>=1.26",
         "plotly>=6",
         "psutil>=5.9",
