@@ -42,7 +42,7 @@ setup(
         "numpy>=1.26",
         "plotly>=6",
         "psutil>=5.9",
-        "pydantic>=2.7",
+        "pydantic>=2.10",
         "pymavlink>=2.4.47",
         "pyserial>=3.5",
         "pyulog>=1.1",
