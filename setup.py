@@ -38,11 +38,11 @@ setup(
         "jinja2>=3.0",
         "lz4>=4",
         "mcap>=1.5",
-        "numba>=0.60",
+        "numba>=0.61",  # 0.60 tells long argument types apart by uninitialised memory
         "numpy>=1.26",
         "plotly>=6",
         "psutil>=5.9",
-        "pydantic>=2.7",
+        "pydantic>=2.10",
         "pymavlink>=2.4.47",
         "pyserial>=3.5",
         "pyulog>=1.1",
