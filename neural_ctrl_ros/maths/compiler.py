@@ -31,6 +31,7 @@ _INNER = _OPTIONS | {"no_cfunc_wrapper": True}  # only entry points are called f
 _VERSIONS = (numba.__version__, np.__version__, numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
 _OWN_TEXT = [Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "kernels.py")]
 _operators: list[Callable[..., Any]] = []
+_loaded: dict[Any, Any] = {}  # a law's file is run anew for each loop, and numba never unloads
 _record_types: dict[Any, Any] = {}
 
 
@@ -65,6 +66,12 @@ def build(entry: Any, roots: Sequence[Any], arguments: tuple[Any, ...], style: s
     digest = hashlib.sha256(fingerprint([*roots, *classes, *_operators]).encode())
     digest.update(repr((arguments, style, _VERSIONS, _OWN_TEXT)).encode())
     entry.__qualname__ = f"{roots[0].__name__}_{digest.hexdigest()[:16]}"
+    if (key := (entry.__qualname__, arguments)) not in _loaded:
+        _loaded[key] = _load(entry, arguments, style)
+    return _loaded[key]
+
+
+def _load(entry: Any, arguments: tuple[Any, ...], style: str) -> Any:
     decorator: Any = (
         functools.partial(numba.cfunc, types.void(*arguments), **_OPTIONS)
         if style == "c"

@@ -46,5 +46,6 @@ def test_the_vehicles_own_parts_cover_a_trainer_that_compiles_in_its_first_round
 def test_it_fails_if_nothing_can_be_kept(run, monkeypatch):
     monkeypatch.setattr(compiler, "cache_folder", lambda: None)
     monkeypatch.setattr(kernels, "_entries", {})
+    monkeypatch.setattr(compiler, "_loaded", {})
     status, output, errors = run("compile", "--vehicle", "bluerov2")
     assert (status, output) == (1, "") and "NUMBA_CACHE_DIR" in errors

@@ -103,6 +103,13 @@ def test_a_field_may_be_named_like_another_components_method():
     assert compiled(_sum_of_all, mixed, uniform)(mixed, uniform) == 2.0 + 3.0 + 1.0
 
 
+def test_the_same_code_defined_again_is_loaded_once():
+    def define(factor):
+        return compiled(lambda x: factor * x, 1.0)
+
+    assert define(2) is define(2) and (define(2)(1.0), define(3)(1.0)) == (2, 3)
+
+
 def test_a_record_refuses_a_name_that_numpy_would_hide():
     class Clashing(Record):
         size: float
