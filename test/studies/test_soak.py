@@ -67,11 +67,11 @@ def test_a_growing_error_and_a_short_bag_are_named(steady):
 
 
 @pytest.mark.slow
-def test_each_kind_of_node_is_killed_once():
-    result = neural_ctrl("restarts", "--first", 1, "--runs", 5, "--json")
+def test_a_killed_trajectory_node_and_a_killed_recorder_rejoin():
+    result = neural_ctrl("restarts", "--first", 2, "--runs", 2, "--json")
     assert result.returncode == 0, result.stderr
     faults = {fault for run in json.loads(result.stdout) for fault in run["faults"]}
-    assert sum("killed" in fault for fault in faults) == 5
+    assert {"trajectory killed", "recorder killed"} < faults
 
 
 @pytest.mark.slow

@@ -50,6 +50,7 @@ def judge(log: Log, samples: list[Sample], duration: float) -> Endurance:
     failures = [
         *(f"{event.kind} at {event.time:.0f} s: {event.message}" for event in log.interventions),
         *_gaps(log, duration),
+        *(f"{name} did not last" for name in megabytes if name not in samples[-1].megabytes),
         *_growth(megabytes),
         *_rise("the RMS error", errors["RMS, cm"], _MAX_ERROR_RATIO),
         *_rise("the norm of the residual's weights", model["residual"], _MAX_RESIDUAL_RATIO),
@@ -77,9 +78,7 @@ def _gaps(log: Log, duration: float) -> Iterator[str]:
 
 def _growth(megabytes: Rows) -> Iterator[str]:
     for name, row in megabytes.items():
-        if math.isnan(row[-1]):
-            yield f"{name} did not last"
-        elif (most := np.nanmax(row)) > _MAX_MEGABYTES:
+        if (most := np.nanmax(row)) > _MAX_MEGABYTES:
             yield f"{name} took {most:.0f} MB; the limit is {_MAX_MEGABYTES:.0f}"
         if (growth := np.fmax.reduce(row[_LATE]) - np.fmax.reduce(row[_EARLY])) > _MAX_GROWTH:
             yield f"{name} grew by {growth:.0f} MB"

@@ -60,7 +60,7 @@ def endure(plan: StackPlan, say: Callable[[str], None], show: Callable[[int, int
             peer.all_events.clear()
             peer.diagnostics.clear()
             if finished:
-                peer.trigger("trajectory/start")
+                peer.until(lambda: peer.trigger("trajectory/start").success)
             if news:
                 _, time, duration = news
                 show(round(time), round(duration))
