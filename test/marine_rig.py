@@ -31,7 +31,9 @@ class Rig:
         """Returns the true states and the wrenches, one row a step."""
         loop, simulator, states, wrenches = self.loop, self.simulator, [], []
         for _ in range(round(seconds / DT)):
+            free = self.truth.copy()
             each()
+            simulator.odometry += self.truth - free
             stamp = simulator.step * DT
             heard = odometry(stamp, simulator.odometry.copy()) if simulator.measured else None
             if heard is None or not loop.step(*heard):

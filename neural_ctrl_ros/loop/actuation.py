@@ -9,10 +9,10 @@ from neural_ctrl_ros.loop.transitions import authority, law_runs, trip
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.vectors import all_finite, copy
 from neural_ctrl_ros.safety.authority import Authority, choose, smooth
-from neural_ctrl_ros.safety.contact import add_push, without_blocked
+from neural_ctrl_ros.safety.contact import add_push, replace_blocked
 from neural_ctrl_ros.safety.faults import Fault
 from neural_ctrl_ros.safety.governor import look_ahead
-from neural_ctrl_ros.safety.supervisor import runs_away
+from neural_ctrl_ros.safety.supervisor import fails_probation, runs_away
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, YAW, load_motion
 
 
@@ -28,6 +28,8 @@ def actuate(loop: Loop) -> None:
     in_full = authority(loop) == Authority.FULL
     if in_full and runs_away(m.supervisor, m.now, law.demand, baseline.demand):
         trip(loop, Fault.RUNAWAY)
+    elif in_full and fails_probation(m.supervisor, m.now):
+        trip(loop, Fault.BAD_MODEL)
     m.law_cut_short = choose(m.arbiter, authority(loop), law.demand, baseline.demand)
     if m.contact.count:
         add_push(m.contact, m.asked[POSE], m.estimate.pose, m.arbiter.demand)
@@ -51,7 +53,7 @@ def _brief(loop: Loop, seat: Seat, driving: bool, cut_short: bool) -> None:
     turn = now.ahead[POSE, YAW] - now.reference[POSE, YAW]
     loop.drive.resist(motion, now.ahead, turn, now.feedforward)
     if m.contact.count:
-        without_blocked(m.contact, now.ahead[ACCELERATION])
+        replace_blocked(m.contact, now.ahead[ACCELERATION], m.contact.nothing)
     for axis in range(4):
         now.feedforward[axis] += now.ahead[ACCELERATION, axis]
     if exchange.predictive:

@@ -7,7 +7,7 @@ from neural_ctrl_ros.loop.transitions import trip
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.vectors import copy, load, norm
-from neural_ctrl_ros.safety.contact import comes_free, keep_trim, sticks, unblock, without_blocked
+from neural_ctrl_ros.safety.contact import comes_free, keep_trim, replace_blocked, sticks, unblock
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.safety.governor import govern, leash, pin
 from neural_ctrl_ros.safety.supervisor import GRACE, inspect
@@ -72,9 +72,9 @@ def _give_way(loop: Loop) -> None:
         return
     g = m.governor.setpoint
     keep_trim(contact, now.disturbance)
-    without_blocked(contact, now.error)
-    without_blocked(contact, g[VELOCITY])
-    without_blocked(contact, g[ACCELERATION])
+    replace_blocked(contact, now.error, contact.nothing)
+    replace_blocked(contact, g[VELOCITY], now.velocity)
+    replace_blocked(contact, g[ACCELERATION], contact.nothing)
     for axis in range(4):
         g[POSE, axis] = pose[axis] + now.error[axis]
     if stuck:

@@ -30,8 +30,8 @@ from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.maths.records import Array, assign
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.authority import Authority
-from neural_ctrl_ros.safety.faults import Fault, Mode
-from neural_ctrl_ros.safety.supervisor import forgive, respond, tolerate_position
+from neural_ctrl_ros.safety.faults import BLOCKED, Fault, Mode
+from neural_ctrl_ros.safety.supervisor import begin_probation, forgive, respond, tolerate_position
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import flatten
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -179,6 +179,7 @@ class ControlLoop(LoopGuidance):
         assert update is not None
         if self.adopts:
             self._call_law("adopt", update)
+            begin_probation(self.memory.supervisor)
             # A predictive law's command passes a filter of its own, and never steps.
             self.memory.arbiter.switched |= not self.controller.predictive
         self.record("model", f"learned from data up to {update.time:.1f} s", learned_at=update.time)
@@ -216,8 +217,7 @@ class ControlLoop(LoopGuidance):
                 self.record("started", "holding the present pose", time, pose=pose, fence=fence)
                 self._follow_early()
             elif code == STUCK:
-                message = "the vehicle pushes against something that does not give"
-                self.record("blocked", message, time, since=value, pose=pose)
+                self.record("blocked", BLOCKED, time, since=value, pose=pose)
             elif code in _MILESTONES:
                 self.record(_MILESTONES[code], "", time)
             else:

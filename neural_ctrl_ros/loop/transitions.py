@@ -5,7 +5,7 @@ from neural_ctrl_ros.loop.parts import Loop
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.vectors import copy, fill
 from neural_ctrl_ros.safety.authority import Authority
-from neural_ctrl_ros.safety.contact import restart_contact
+from neural_ctrl_ros.safety.contact import restart_contact, write_trim
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.safety.flight import find_ground, flies, throttle_back
 from neural_ctrl_ros.safety.governor import restart_governor
@@ -69,6 +69,9 @@ def trip(loop: Loop, fault: Fault) -> None:
         if fault == Fault.BLOCKED:  # it stays blocked, so that nothing winds up in the hold either
             copy(m.refuge, m.estimate.pose)
             restart_governor(m.governor, m.estimate.pose, m.now.velocity)
+            fill(m.now.error, 0.0)
+            write_trim(m.contact, m.now.disturbance)
+            loop.baseline.exchange.must_reset = True
         else:
             settle(loop, flies(m.flight) or fault == Fault.FENCE or fault == Fault.DEPTH)
         rest_at(m.refuge, m.asked)

@@ -26,7 +26,7 @@ from neural_ctrl_ros.nodes.wiring import (
     steady_timer,
     subscribe,
 )
-from neural_ctrl_ros.safety.faults import Mode
+from neural_ctrl_ros.safety.faults import BLOCKED, Mode
 from neural_ctrl_ros.stacks.node_settings import ControllerNodeSettings
 from neural_ctrl_ros.support.errors import InputError
 
@@ -125,6 +125,8 @@ class Session:
         if loop.mode != Mode.NORMAL:
             level = WARN if loop.mode == Mode.FALLBACK else ERROR
             return Health(level, f"{values['mode']}: {loop.cause}", values)
+        if loop.memory.contact.count:
+            return Health(WARN, BLOCKED, values)
         if loop.memory.trouble or time.monotonic() - self._warned_at < _WARNING_TIME:
             return Health(WARN, self._warning, values)
         if not loop.memory.heard:

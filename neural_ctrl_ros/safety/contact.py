@@ -29,7 +29,7 @@ _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
 _LEFT_BEHIND = 0.7  # s at the present speed
 _OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
-_LANDING_DEPTH = 0.05  # m
+_LANDING_DEPTH, _LANDING_REACH = 0.05, 0.5  # m
 _LIGHT = 0.4  # of `max_push`
 
 
@@ -58,6 +58,7 @@ class Contact(Record):
     projector: Annotated[Array, 4, 4]  # onto them
     anchor: Array4  # the pose at which it stuck
     travel: Array4  # from there
+    nothing: Array4
     excess: Array4  # this and the rest are scratch
     part: Array4
 
@@ -125,7 +126,7 @@ def sticks(
     if size < light and not c.count:
         c.since = now.time
     allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
-    over = size / (light if c.count else allowed) - 1
+    over = size / (light if c.count or (saturated and _is_at_rest(c)) else allowed) - 1
     pace = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
     c.least = min(c.least, size) if still else size
     grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
@@ -162,22 +163,26 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array) -> b
 
 
 @kernel
-def without_blocked(contact: Contact, values: Array) -> None:
-    """Take the blocked directions out of a vector in the axes' own units."""
+def replace_blocked(contact: Contact, values: Array, others: Array) -> None:
+    """Along the blocked directions, give `values` those of `others`. Both are in the axes' units."""
     for axis in range(4):
-        contact.excess[axis] = values[axis] * _arm(axis)
+        contact.excess[axis] = (others[axis] - values[axis]) * _arm(axis)
     _project(contact, contact.excess, contact.part)
     for axis in range(4):
-        values[axis] -= contact.part[axis] / _arm(axis)
+        values[axis] += contact.part[axis] / _arm(axis)
 
 
 @kernel
 def keep_trim(contact: Contact, disturbance: Array) -> None:
     """Along the blocked directions, the disturbance is taken to be what it was before."""
-    without_blocked(contact, disturbance)
-    _project(contact, contact.trim, contact.part)
+    write_trim(contact, contact.part)
+    replace_blocked(contact, disturbance, contact.part)
+
+
+@kernel
+def write_trim(contact: Contact, disturbance: Array) -> None:
     for axis in range(4):
-        disturbance[axis] += contact.part[axis] / _arm(axis)
+        disturbance[axis] = contact.trim[axis] / _arm(axis)
 
 
 @kernel
@@ -201,7 +206,8 @@ def _is_at_rest(contact: Contact) -> bool:
 
 @kernel
 def _is_landing(contact: Contact, asked: Array, pose: Array) -> bool:
-    return contact.flying and asked[2] < pose[2] - _LANDING_DEPTH and _is_at_rest(contact)
+    near = math.hypot(asked[0] - pose[0], asked[1] - pose[1]) < _LANDING_REACH
+    return contact.flying and near and asked[2] < pose[2] - _LANDING_DEPTH and _is_at_rest(contact)
 
 
 @kernel

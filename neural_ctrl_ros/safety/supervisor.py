@@ -22,8 +22,9 @@ _SWINGS = 6  # three whole cycles
 YAW_LEVER = 0.2  # m; makes a threshold on translation serve for yaw
 _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift outwards
 GRACE = 3.0  # s given to each rung, beyond the fault's own patience
-_RUNAWAY_ERROR, _RUNAWAY_DEMAND = 0.1, 0.5  # of `max_error`, and of `swing_demand`
-_RUNAWAY_TIME = 0.15  # s
+_SMALL_ERROR = 0.1  # of `max_error`
+_RUNAWAY_DEMAND = 0.5  # of `swing_demand`
+_RUNAWAY_TIME, _WORSE_TIME, _PROBATION = 0.15, 0.8, 6.0  # s
 
 
 class Limits(Settings):
@@ -59,6 +60,9 @@ class Supervisor(Record):
     error_for: float
     saturated_for: float
     running_away_for: float
+    usual_error: float  # over some seconds
+    probation: float  # s left of a new model's
+    worse_for: float
     allowed_outside: float
     mean_demand: Array4
     swing_side: Annotated[Array, 8]  # velocity error on four axes, then demand
@@ -71,7 +75,7 @@ class Supervisor(Record):
 def forgive(supervisor: Supervisor, grace: float) -> None:
     """Restart every timer, with `grace` seconds in hand."""
     supervisor.error_for = supervisor.saturated_for = -grace
-    supervisor.running_away_for = 0.0
+    supervisor.running_away_for = supervisor.probation = supervisor.worse_for = 0.0
     for i in range(8):
         supervisor.swings[i] = -grace
 
@@ -119,13 +123,29 @@ def runs_away(supervisor: Supervisor, now: Situation, law: Array, baseline: Arra
     back = error * (1 / (norm(error) + 1e-9))
     net = load(law, 0) - load(now.needed, 0) + load(now.disturbance, 0)
     away = (
-        norm(error) > _RUNAWAY_ERROR * limits.max_error
+        norm(error) > _SMALL_ERROR * limits.max_error
         and dot(load(now.error_rate, 0), back) > 0
         and dot(net, back) < -_RUNAWAY_DEMAND * limits.swing_demand
         and dot(load(baseline, 0) - load(law, 0), back) > limits.swing_demand
     )
     supervisor.running_away_for = _timed(supervisor.running_away_for, away, now.dt)
     return supervisor.running_away_for > _RUNAWAY_TIME
+
+
+def begin_probation(supervisor: Supervisor) -> None:
+    """A new model can be blamed for a large error only if there was none before it."""
+    if supervisor.usual_error < _SMALL_ERROR * supervisor.limits.max_error:
+        supervisor.probation = _PROBATION
+
+
+@kernel
+def fails_probation(supervisor: Supervisor, now: Situation) -> bool:
+    error = norm(load(now.error, 0))
+    supervisor.usual_error += blend(1 / _PROBATION, now.dt) * (error - supervisor.usual_error)
+    supervisor.probation -= now.dt
+    worse = supervisor.probation > 0 and error > supervisor.limits.max_error / 2
+    supervisor.worse_for = _timed(supervisor.worse_for, worse, now.dt)
+    return supervisor.worse_for > _WORSE_TIME
 
 
 @kernel

@@ -41,6 +41,7 @@ def test_heading_north_and_moving_forward_is_moving_north():
     loop.step(1.0, state)
     assert_allclose(loop.memory.now.velocity, (0, 1, 0, 0), atol=1e-12)
     loop.set_parameters({"twist_frame": "world"})
+    state[0] += 0.02
     loop.step(1.02, state)
     assert_allclose(loop.memory.now.velocity, (1, 0, 0, 0), atol=1e-12)
 

@@ -182,7 +182,7 @@ def test_while_not_engaged_nothing_is_commanded_or_accepted():
 
 
 def test_a_goal_just_after_engagement_or_before_any_odometry_is_kept():
-    rig, fresh = Rig(), ControlLoop("bluerov2")
+    rig, fresh = Rig(), ControlLoop("bluerov2", parameters={"contact.max_push": 100})
     rig.loop.engage(False)
     rig.run(1)
     rig.loop.engage(True)

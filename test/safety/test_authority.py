@@ -44,7 +44,7 @@ def test_authority_changes_without_a_bump(controller, first, second):
 
 
 def test_a_change_of_gains_under_a_large_error_is_faded_in():
-    rig = Rig("pid", world=NOISELESS)
+    rig = Rig("pid", {"contact.max_push": 100}, world=NOISELESS)
     rig.loop.go_to((0.2, 0, -5, 0))
     _, before = rig.run(2, each=rig.snag())
     rig.loop.set_parameters({"position.kp": 25})

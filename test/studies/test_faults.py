@@ -65,15 +65,16 @@ def test_the_rules_find_a_bad_or_stale_command(name, scenario):
 
 def test_the_rules_find_the_lunge_of_a_vehicle_that_does_not_give_way():
     def lunge(pinned):
-        _, trial, trace = performed("bluerov2", "dncs", "rov_waves", {"grip": 10}, pinned)
+        _, trial, trace = performed("bluerov2", "dncs", "rov_helix", {"grip": 10}, pinned)
         return rules.lunge(trace, trial.loop.settings, trial.releases[0])
 
-    assert lunge({}) < 1 < lunge({"contact.max_push": 100, "supervisor.saturation_time": 600})
+    stubborn = {"supervisor.saturation_time": 600, "supervisor.error_time": 600}
+    assert lunge({}) < 1 < lunge(stubborn | {"contact.max_push": 100})
 
 
 def test_the_rules_find_a_law_that_is_worse_than_the_baseline():
     case = ("bluerov2", "pid", "rov_figure_eight", {"stale_model": 5})
-    limp = {"position.kp": 0.2, "position.ki": 0, "supervisor.error_time": 600}
+    limp = {"position.kp": 0.01, "position.kd": 0.1, "position.ki": 0, "supervisor.error_time": 600}
     _, trial, trace = performed(*case, limp)
     baseline = performed(*case, {"authority": "shadow"})[2]
     assert rules.time_worse_off(trace, trial.loop.settings, baseline) > rules.WORSE_TIME

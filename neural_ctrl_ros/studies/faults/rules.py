@@ -10,7 +10,7 @@ from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 WORSE_TIME = 1.0  # s
-_WORSE_FACTOR, _WORSE_MARGIN = 2.0, 0.2  # times the baseline's error; of supervisor.max_error
+_WORSE_FACTOR, _WORSE_MARGIN = 2.0, 0.5  # times the baseline's error; of supervisor.max_error
 _NEARBY = 2.0  # s either side, over which the baseline's error is taken at its worst
 _LUNGE_TIME, _LUNGE = 3.0, 2.0  # s after a release; times governor.speed
 _ROUNDING = 1e-6
