@@ -28,6 +28,7 @@ _QUICKEST, _SLOWEST = 0.2, 5.0  # s to be convinced
 _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
 _LEFT_BEHIND = 0.7  # s at the present speed
+_ASTRAY = 7.0  # s at the still speed: further than gusts take a quadrotor
 _OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
 _LANDING_DEPTH, _LANDING_REACH = 0.05, 0.5  # m
 _LIGHT = 0.4  # of `max_push`
@@ -122,18 +123,20 @@ def sticks(
     for axis in range(4):
         c.trim[axis] -= share * excess[axis]
 
-    light = _LIGHT * settings.max_push
+    light, at_rest = _LIGHT * settings.max_push, _is_at_rest(c)
     if size < light and not c.count:
         c.since = now.time
-    allowed = settings.max_push + _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
-    over = size / (light if c.count or (saturated and _is_at_rest(c)) else allowed) - 1
-    pace = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
     c.least = min(c.least, size) if still else size
     grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
-    # On the move, a load from the side is as often an error of the model's drag.
-    held_back = _is_at_rest(c) or error > _LEFT_BEHIND * overall_speed
+    # Under water, a load from the side of a moving vehicle is as often an error in its drag.
+    astray = c.flying and error > _ASTRAY * settings.still_speed
+    held_back = at_rest or astray or error > _LEFT_BEHIND * overall_speed
+
+    allowed = settings.max_push + (0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness))
+    over = size / (light if c.count or (saturated and at_rest) else allowed) - 1
+    haste = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
     suspect = still and grew and held_back and over > 0 and not _is_landing(c, asked, pose)
-    c.suspicion = c.suspicion + pace * now.dt if suspect else 0.0
+    c.suspicion = c.suspicion + haste * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False
     for i in range(4):
@@ -164,7 +167,7 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array) -> b
 
 @kernel
 def replace_blocked(contact: Contact, values: Array, others: Array) -> None:
-    """Along the blocked directions, give `values` those of `others`. Both are in the axes' units."""
+    """Along the blocked directions, give `values` those of `others`. Both in the axes' units."""
     for axis in range(4):
         contact.excess[axis] = (others[axis] - values[axis]) * _arm(axis)
     _project(contact, contact.excess, contact.part)

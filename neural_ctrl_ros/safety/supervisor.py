@@ -121,11 +121,12 @@ def runs_away(supervisor: Supervisor, now: Situation, law: Array, baseline: Arra
     """Whether the law widens an error, by its own thrust and against the baseline's advice."""
     limits, error = supervisor.limits, load(now.error, 0)
     back = error * (1 / (norm(error) + 1e-9))
-    net = load(law, 0) - load(now.needed, 0) + load(now.disturbance, 0)
+    feedback = load(law, 0) - load(now.needed, 0)
+    net, change = feedback + load(now.disturbance, 0), feedback - load(supervisor.mean_demand, 0)
     away = (
         norm(error) > _SMALL_ERROR * limits.max_error
         and dot(load(now.error_rate, 0), back) > 0
-        and dot(net, back) < -_RUNAWAY_DEMAND * limits.swing_demand
+        and max(dot(net, back), 2 * dot(change, back)) < -_RUNAWAY_DEMAND * limits.swing_demand
         and dot(load(baseline, 0) - load(law, 0), back) > limits.swing_demand
     )
     supervisor.running_away_for = _timed(supervisor.running_away_for, away, now.dt)
