@@ -100,51 +100,28 @@ def sticks(
     contact: Contact, now: Situation, asked: Array, pose: Array, axes: Array, saturated: bool
 ) -> bool:
     """One step of watching. True when one more direction has just been blocked."""
-    c, settings, excess = contact, contact.settings, contact.excess
+    c, excess = contact, contact.excess
     _filter(c, now)
-    for axis in range(4):
-        excess[axis] = (c.trim[axis] - c.load[axis]) * axes[axis]
-    _project(c, excess, c.part)
-    for axis in range(4):
-        excess[axis] -= c.part[axis]
-    size, overall_speed = _length(excess) + 1e-9, _length(c.velocity)
-    speed = error = 0.0
+    size = _find_excess(c, axes)
+    speed = error = 0.0  # along the excess
     for axis in range(4):
         speed += c.velocity[axis] * excess[axis] / size
         error += now.error[axis] * _arm(axis) * excess[axis] / size
-    still = abs(speed) < settings.still_speed + min(
-        _OBLIQUE * overall_speed, 2 * settings.still_speed
-    )
-    lagging = (max(error, 0.0) / (_CONVINCING_ERROR * settings.still_speed)) ** 2
-
-    # The trim is a load that the vehicle bears without falling behind.
-    rate = 1 / (_STILL_TRIM_TIME if _is_at_rest(c) else _TRIM_TIME * (1 + lagging * still))
-    share = blend(1 / (c.age + 0.3) if c.age < _TRIM_TIME else rate, now.dt)
-    for axis in range(4):
-        c.trim[axis] -= share * excess[axis]
-
-    light, at_rest = _LIGHT * settings.max_push, _is_at_rest(c)
-    if size < light and not c.count:
+    slow = c.settings.still_speed
+    still = abs(speed) < slow + min(_OBLIQUE * _length(c.velocity), 2 * slow)
+    lagging = (max(error, 0.0) / (_CONVINCING_ERROR * slow)) ** 2
+    _follow_trim(c, lagging * still, now.dt)
+    if size < _LIGHT * c.settings.max_push and not c.count:
         c.since = now.time
     c.least = min(c.least, size) if still else size
-    grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
-    # Under water, a load from the side of a moving vehicle is as often an error in its drag.
-    astray = c.flying and error > _ASTRAY * settings.still_speed
-    held_back = at_rest or astray or error > _LEFT_BEHIND * overall_speed
 
-    allowed = settings.max_push + (0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness))
-    over = size / (light if c.count or (saturated and at_rest) else allowed) - 1
+    over = _overload(c, size, error, saturated)
     haste = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
-    suspect = still and grew and held_back and over > 0 and not _is_landing(c, asked, pose)
+    suspect = still and over > 0 and not _is_landing(c, asked, pose)
     c.suspicion = c.suspicion + haste * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False
-    for i in range(4):
-        if not c.count:
-            c.anchor[i], c.travel[i] = pose[i], 0.0
-        for j in range(4):
-            c.projector[i, j] += excess[i] * excess[j] / size**2
-    c.count, c.suspicion = c.count + 1, 0.0
+    _block(c, pose, size)
     return True
 
 
@@ -160,9 +137,8 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array) -> b
     if _length(c.part) > _SLACK * still or _length(c.travel) > _SLIDE * still:
         return True
     _project(c, c.velocity, c.part)
-    return _length(c.part) > 2 * still + _OBLIQUE * _length(c.velocity) or _is_landing(
-        c, asked, pose
-    )
+    moves = _length(c.part) > 2 * still + _OBLIQUE * _length(c.velocity)
+    return moves or _is_landing(c, asked, pose)
 
 
 @kernel
@@ -200,6 +176,50 @@ def add_push(contact: Contact, asked: Array, pose: Array, demand: Array) -> None
     push = _LIGHT * settings.max_push * min(distance / (3 * slack), 1.0)
     for axis in range(4):
         demand[axis] += push * c.part[axis] / distance / _arm(axis)
+
+
+@kernel
+def _find_excess(c: Contact, axes: Array) -> float:
+    """Write the push beyond the trim, in the directions that are still free. Returns its size."""
+    for axis in range(4):
+        c.excess[axis] = (c.trim[axis] - c.load[axis]) * axes[axis]
+    _project(c, c.excess, c.part)
+    for axis in range(4):
+        c.excess[axis] -= c.part[axis]
+    return _length(c.excess) + 1e-9
+
+
+@kernel
+def _follow_trim(c: Contact, lagging: float, dt: float) -> None:
+    """The trim is a load that the vehicle bears without falling behind."""
+    rate = 1 / (_STILL_TRIM_TIME if _is_at_rest(c) else _TRIM_TIME * (1 + lagging))
+    share = blend(1 / (c.age + 0.3) if c.age < _TRIM_TIME else rate, dt)
+    for axis in range(4):
+        c.trim[axis] -= share * c.excess[axis]
+
+
+@kernel
+def _overload(c: Contact, size: float, error: float, saturated: bool) -> float:
+    """The share by which the excess is past what is allowed; zero if it is not a contact's."""
+    settings, at_rest = c.settings, _is_at_rest(c)
+    light = _LIGHT * settings.max_push
+    grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
+    astray = c.flying and error > _ASTRAY * settings.still_speed
+    # Under water, a load from the side of a moving vehicle is as often an error in its drag.
+    if not (grew and (at_rest or astray or error > _LEFT_BEHIND * _length(c.velocity))):
+        return 0.0
+    allowed = settings.max_push + (0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness))
+    return size / (light if c.count or (saturated and at_rest) else allowed) - 1
+
+
+@kernel
+def _block(c: Contact, pose: Array, size: float) -> None:
+    for i in range(4):
+        if not c.count:
+            c.anchor[i], c.travel[i] = pose[i], 0.0
+        for j in range(4):
+            c.projector[i, j] += c.excess[i] * c.excess[j] / size**2
+    c.count, c.suspicion = c.count + 1, 0.0
 
 
 @kernel

@@ -106,11 +106,11 @@ def test_a_compiled_law_that_raises_does_not_repeat_its_last_demand(tmp_path):
 def test_a_runaway_law_is_stopped_within_a_metre(tmp_path):
     rig = Rig(misbehaving(tmp_path, "demand[:] = (50, 0, 0, 0)"), PATIENT)
     states, _ = rig.run(15)
-    assert rig.interventions() == [("hold", "speed")]
-    assert np.abs(states[:, 0]).max() < 1.5 and np.linalg.norm(rig.truth[7:10]) < 0.05
+    assert rig.interventions()[0] == ("fallback", "runaway")
+    assert np.abs(states[:, 0]).max() < 1.0 and np.linalg.norm(rig.truth[7:10]) < 0.05
     rig.loop.engage(False)
     rig.loop.engage(True)
-    assert rig.loop.mode == Mode.FALLBACK and "speed" in rig.loop.cause
+    assert rig.loop.mode == Mode.FALLBACK and "drives away" in rig.loop.cause
 
 
 def test_optional_methods_may_fail_too(tmp_path):

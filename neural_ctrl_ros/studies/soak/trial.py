@@ -12,6 +12,7 @@ from neural_ctrl_ros.nodes.wiring import RELIABLE
 from neural_ctrl_ros.simulation.simulator import Simulator
 from neural_ctrl_ros.stacks.processes import RunningStack
 from neural_ctrl_ros.stacks.stack import StackPlan
+from neural_ctrl_ros.studies.faults.rules import past_limit
 from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
@@ -95,13 +96,8 @@ class Trial:
 
     def check_commands(self) -> None:
         commands = np.array([command_of(each, self.vehicle.mass) for each in self.driver.commands])
-        if not np.isfinite(commands).all():
-            raise RunError("a command is not finite")
-        used = self.vehicle.channels(commands)
-        if np.any(
-            (used.values < used.lowest - _ROUNDING) | (used.values > used.highest + _ROUNDING)
-        ):
-            raise RunError("a command is past its limit")
+        if past_limit(commands, self.vehicle).any():
+            raise RunError("a command is not finite, or past its limit")
 
     def is_neutral(self) -> bool:
         """Whether the last command is zero under water, or level in the air."""
