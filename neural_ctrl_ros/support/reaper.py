@@ -3,14 +3,16 @@
 It reads their ids from standard input, whose end is that death.
 """
 
+import ctypes
 import os
 import select
 import signal
 import sys
 import time
-from contextlib import suppress
 
 _GRACE = 5.0  # s
+# By number, since some builds of Python, such as conda's, lack os.pidfd_open. -1 is a failure.
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _syscall = 424, 434, ctypes.CDLL(None).syscall
 
 
 def _alive(handles: list[int]) -> list[int]:
@@ -23,16 +25,13 @@ def _alive(handles: list[int]) -> list[int]:
 def main() -> None:
     handles: list[int] = []  # unlike an id, a handle can never come to mean another process
     for line in sys.stdin:
-        try:
-            handles = _alive([*handles, os.pidfd_open(int(line))])
-        except ProcessLookupError:
-            continue
+        if (handle := _syscall(_PIDFD_OPEN, int(line), 0)) >= 0:  # or it has ended already
+            handles = _alive([*handles, handle])
     deadline = time.monotonic() + _GRACE
     while (handles := _alive(handles)) and time.monotonic() < deadline:
         select.select(handles, [], [], 0.1)
     for handle in handles:
-        with suppress(ProcessLookupError):  # it ended just now
-            signal.pidfd_send_signal(handle, signal.SIGKILL)
+        _syscall(_PIDFD_SEND_SIGNAL, handle, int(signal.SIGKILL), None, 0)
 
 
 if __name__ == "__main__":
