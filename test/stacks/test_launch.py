@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -17,26 +18,47 @@ for module in ("launch_ros", "ros2launch", "colcon_ros"):
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("ros_domain")]
 
 
-@pytest.fixture(scope="module")
-def ros2(tmp_path_factory):
-    workspace = tmp_path_factory.mktemp("workspace")
+def built(workspace, symlinks=False):
+    """`ros2`, over a new build of this checkout. With `start`, it gives the running process."""
     ignored = shutil.ignore_patterns(".*", "runs", "__pycache__", "*.egg-info", "build", "install")
     shutil.copytree(ROOT, workspace / "src/neural_ctrl_ros", ignore=ignored)
     paths = [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if path != str(ROOT)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "ROS_HOME": str(workspace)}
-    subprocess.run(
-        [sys.executable, "-m", "colcon", "build"], cwd=workspace, env=environment, check=True
-    )
+    build = [sys.executable, "-m", "colcon", "build", *["--symlink-install"] * symlinks]
+    subprocess.run(build, cwd=workspace, env=environment, check=True)
+    # The checkout's compiled code spares minutes. With symlinks, the package runs from src.
+    maths = next(workspace.glob(f"{'src' if symlinks else 'install'}/**/neural_ctrl_ros/maths"))
+    cache = ROOT / "neural_ctrl_ros/maths/__pycache__"
+    shutil.copytree(cache, maths / cache.name, dirs_exist_ok=True)
     prefixes = [str(workspace / "install/neural_ctrl_ros"), os.getenv("AMENT_PREFIX_PATH")]
     environment["AMENT_PREFIX_PATH"] = os.pathsep.join(filter(None, prefixes))
 
-    def ros2(*arguments):
+    def ros2(*arguments, start=subprocess.run):
         command = ["bash", "-c", '. install/setup.bash && exec ros2 "$@"', "ros2", *arguments]
-        return subprocess.run(
-            command, cwd=workspace, env=environment, capture_output=True, text=True
-        )
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+        return start(command, cwd=workspace, env=environment, text=True, **pipes)
 
     return ros2
+
+
+@pytest.fixture(scope="module")
+def ros2(tmp_path_factory):
+    return built(tmp_path_factory.mktemp("workspace"))
+
+
+def test_a_symlinked_install_launches(tmp_path):
+    ros2 = built(tmp_path, symlinks=True)
+    result = ros2("launch", "neural_ctrl_ros", "sim.launch.py", "duration:=4", "out:=run")
+    assert result.returncode == 0 and (tmp_path / "run/report.html").exists()
+
+
+def test_ctrl_c_leaves_a_report(ros2, tmp_path):
+    arguments = ["sim.launch.py", "realtime:=true", "controller:=pid", f"out:={tmp_path}"]
+    with ros2("launch", "neural_ctrl_ros", *arguments, start=subprocess.Popen) as process:
+        assert any("trajectory: " in line for line in process.stdout)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        output = "".join(process.communicate())
+    assert (tmp_path / "report.html").exists() and "Traceback" not in output, output
 
 
 def test_the_sim_stack_runs_and_reports(ros2, tmp_path):
