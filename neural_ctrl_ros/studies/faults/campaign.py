@@ -51,8 +51,13 @@ DURATION = 40.0  # s of a run with faults
 _ONSETS = (3.0, 16.0)  # s
 _MOST_AT_ONCE = 4
 # With these, a release says nothing of what was wound up: the vehicle is thrown about anyway.
-_UNSETTLING = {"dead_thruster", "reversed_thruster", "growing_delay", "poisoned_model"}
-_UNSETTLING |= {"parameter_change"}
+_UNSETTLING = {
+    "dead_thruster",
+    "reversed_thruster",
+    "growing_delay",
+    "poisoned_model",
+    "parameter_change",
+}
 
 
 @dataclass(frozen=True)

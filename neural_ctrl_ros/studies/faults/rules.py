@@ -4,7 +4,7 @@ import numpy as np
 
 from neural_ctrl_ros.loop.settings import LoopSettings
 from neural_ctrl_ros.maths.records import Array
-from neural_ctrl_ros.studies.faults.trial import Trace
+from neural_ctrl_ros.studies.faults.trial import Mask, Trace
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
@@ -21,17 +21,17 @@ def command_past_limit(trace: Trace, vehicle: Vehicle) -> str:
     return f"a command is not finite or too large at {_when(trace, past)}" if past.any() else ""
 
 
-def past_limit(commands: Array, vehicle: Vehicle) -> Array:
+def past_limit(commands: Array, vehicle: Vehicle) -> Mask:
     """Which rows are not finite, or more than the vehicle may be given."""
     channels = vehicle.channels(commands)
     low, high = channels.lowest - _ROUNDING, channels.highest + _ROUNDING
-    past = ((channels.values < low) | (channels.values > high)).any(axis=1)
+    past: Mask = np.any((channels.values < low) | (channels.values > high), axis=1)
     past |= ~np.isfinite(commands).all(axis=1)
     if isinstance(vehicle, MultirotorVehicle) and vehicle.takes_attitude:
         most = vehicle.envelope.max_thrust * vehicle.full_thrust
         past |= _tilts(commands) > vehicle.envelope.max_tilt + _ROUNDING
         past |= commands[:, THRUST] > most + _ROUNDING
-    return past  # type: ignore[no-any-return]
+    return past
 
 
 def stale_command(trace: Trace, vehicle: Vehicle, settings: LoopSettings, period: float) -> str:
@@ -41,7 +41,7 @@ def stale_command(trace: Trace, vehicle: Vehicle, settings: LoopSettings, period
         changing = np.abs(np.diff(trace.commands[:, THRUST], prepend=0)) > _ROUNDING
         driving = (_tilts(trace.commands) > _ROUNDING) | (changing & np.roll(overdue, 1))
     else:
-        driving = trace.commands.any(axis=1)
+        driving = np.any(trace.commands, axis=1)
     stale = overdue & driving
     return f"a stale command persists at {_when(trace, stale)}" if stale.any() else ""
 
@@ -78,5 +78,5 @@ def _tilts(commands: Array) -> Array:
     return 2 * np.arcsin(np.linalg.norm(commands[:, ATTITUDE + 1 : ATTITUDE + 3], axis=1))  # type: ignore[no-any-return]
 
 
-def _when(trace: Trace, rows: Array) -> str:
+def _when(trace: Trace, rows: Mask) -> str:
     return f"{(np.argmax(rows) + 1) * trace.period:.2f} s"

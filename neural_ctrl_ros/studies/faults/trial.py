@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neural_ctrl_ros.learning.learner import Learner
 from neural_ctrl_ros.learning.trainer import make_trainer
@@ -26,6 +27,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _EPOCH = 1000.0  # s; the first stamp, which leaves time room to go back
 _ABSURD = 1e9
+Mask = NDArray[np.bool_]
 
 
 class Message(NamedTuple):
@@ -43,8 +45,8 @@ class Trace(NamedTuple):
     errors: Array  # the governed reference less the true position
     governed_velocity: Array
     silence: Array  # s since a sound message arrived in time
-    driven: Array  # whether the loop was in control
-    on_trust: Array  # whether the law had a say in that
+    driven: Mask  # whether the loop was in control
+    on_trust: Mask  # whether the law had a say in that
     events: list[Event]
 
 

@@ -18,12 +18,12 @@ GRIP_TIME = 20.0  # s
 def dead_thruster(trial: Trial, rng: Generator) -> Meddling:
     """A quadrotor cannot fly on three rotors, so there one only weakens."""
     flies = trial.loop.vehicle.ground_clearance
-    yield _scale_thruster(trial, rng, rng.uniform(0.6, 0.9) if flies else 0.0)
+    return _scale_thruster(trial, rng, rng.uniform(0.6, 0.9) if flies else 0.0)
 
 
 def reversed_thruster(trial: Trial, rng: Generator) -> Meddling:
     """A quadrotor then crashes, whatever is commanded."""
-    yield _scale_thruster(trial, rng, -1.0)
+    return _scale_thruster(trial, rng, -1.0)
 
 
 def snag(trial: Trial, rng: Generator) -> Meddling:
@@ -57,10 +57,11 @@ def grip(trial: Trial, rng: Generator) -> Meddling:
     return _held(trial, GRIP_TIME, restrain)
 
 
-def _scale_thruster(trial: Trial, rng: Generator, factor: float) -> None:
+def _scale_thruster(trial: Trial, rng: Generator, factor: float) -> Meddling:
     plant: Any = trial.world.draw.plant
     actuators = plant.rotors if trial.loop.vehicle.ground_clearance else plant.propulsion
     actuators.gains[rng.integers(actuators.allocation.count)] *= factor
+    yield
 
 
 def _held(trial: Trial, seconds: float, restrain: Callable[[Array], bool]) -> Meddling:

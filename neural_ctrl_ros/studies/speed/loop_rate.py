@@ -72,5 +72,7 @@ def judge(rate: float, spent: Array, share_sent: float, events: Sequence[Event])
     if share_sent < _MIN_SENT:
         reasons.append(f"only {share_sent:.0%} of the odometry could be sent")
     reasons += [f"{e.kind}: {e.message}" for e in events if e.kind in INTERVENTIONS][:1]
-    times = (value if value < math.inf else None for value in (median, p99, worst))
-    return RateVerdict(rate, not reasons, margin, *times, reasons=reasons)  # type: ignore[misc]
+    median_s, p99_s, worst_s = (
+        value if value < math.inf else None for value in (median, p99, worst)
+    )
+    return RateVerdict(rate, not reasons, margin, median_s, p99_s, worst_s, reasons)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neural_ctrl_ros.logs.passes import Rows
 from neural_ctrl_ros.maths.records import Array
 
 _BLOCKS, _RESAMPLINGS = 20, 200
@@ -37,7 +38,7 @@ def percentile(values: Array, percent: float) -> float:
 def paired_ratio(name: str, ours: Array, theirs: Array, percent: float, target: str) -> Timing:
     """Of samples taken in turn. Stalls come in bursts, so whole stretches are resampled."""
 
-    def ratio(rows: Array | slice) -> float:
+    def ratio(rows: Rows | slice) -> float:
         return percentile(ours[rows], percent) / percentile(theirs[rows], percent)
 
     blocks = np.array_split(np.arange(len(ours)), _BLOCKS)
