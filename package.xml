@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>neural_ctrl_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Neural adaptive controllers for underwater vehicles and quadrotors</description>
   <!-- The format demands an address. The project has none, and no mail reaches .invalid. -->
   <maintainer email="none@none.invalid">The neural_ctrl_ros maintainers</maintainer>

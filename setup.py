@@ -14,7 +14,7 @@ STUDIES = ["cma>=4.0", "dask[distributed]>=2024.1", "joblib>=1.5"]  # for `tune`
 
 setup(
     name=PACKAGE,
-    version="0.1.0",
+    version="0.2.0",
     description="Neural adaptive controllers for underwater vehicles and quadrotors, for ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -1,3 +1,3 @@
 """Neural adaptive controllers for underwater vehicles and quadrotors."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
