@@ -28,11 +28,11 @@ def actuate(loop: Loop) -> None:
     in_full = authority(loop) == Authority.FULL
     if in_full and runs_away(m.supervisor, m.now, law.demand, baseline.demand):
         trip(loop, Fault.RUNAWAY)
-    elif in_full and fails_probation(m.supervisor, m.now):
+    elif in_full and fails_probation(m.supervisor):
         trip(loop, Fault.BAD_MODEL)
     m.law_cut_short = choose(m.arbiter, authority(loop), law.demand, baseline.demand)
     if m.contact.count:
-        add_push(m.contact, m.asked[POSE], m.estimate.pose, m.arbiter.demand)
+        add_push(m.contact, m.asked, m.estimate.pose, m.arbiter.demand)
     smooth(m.arbiter, m.command.achieved, m.governor.limits, m.now.dt)
     loop.drive.shape(motion, m.arbiter.demand, g, m.command)
     if law_runs(loop) and authority(loop) != Authority.FULL:

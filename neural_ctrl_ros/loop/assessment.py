@@ -1,13 +1,13 @@
 """Working out the situation that the laws see, and letting the supervisor judge it."""
 
 from neural_ctrl_ros.loop.estimate import observe
-from neural_ctrl_ros.loop.journal import FINISHED, FREED, STUCK, note
+from neural_ctrl_ros.loop.journal import FINISHED, STUCK, note
 from neural_ctrl_ros.loop.parts import Loop
-from neural_ctrl_ros.loop.transitions import trip
+from neural_ctrl_ros.loop.transitions import set_free, trip
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.maths.vectors import copy, load, norm
-from neural_ctrl_ros.safety.contact import comes_free, keep_trim, replace_blocked, sticks, unblock
+from neural_ctrl_ros.safety.contact import comes_free, keep_trim, replace_blocked, sticks
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.safety.governor import govern, leash, pin
 from neural_ctrl_ros.safety.supervisor import GRACE, inspect
@@ -67,7 +67,7 @@ def _give_way(loop: Loop) -> None:
         loop.memory.contact,
         loop.memory.estimate.pose,
     )
-    stuck = sticks(contact, now, m.asked[POSE], pose, m.axes, m.command.saturated)
+    stuck = sticks(contact, now, m.asked, pose, m.axes, m.command.saturated)
     if not contact.count:
         return
     g = m.governor.setpoint
@@ -81,10 +81,8 @@ def _give_way(loop: Loop) -> None:
         loop.baseline.exchange.must_reset = m.arbiter.switched = m.arbiter.distrusted = True
         if contact.count == 1:
             note(m.journal, STUCK, now.time, contact.since, pose)
-    elif comes_free(contact, now, m.asked[POSE], pose) or m.supervisor.mode == Mode.STOP:
-        unblock(contact)
-        loop.law.exchange.must_reset = True
-        note(m.journal, FREED, now.time, 0.0, pose)
+    elif comes_free(contact, now, m.asked, pose, m.axes) or m.supervisor.mode == Mode.STOP:
+        set_free(loop)
 
 
 @kernel

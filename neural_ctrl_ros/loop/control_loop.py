@@ -25,12 +25,13 @@ from neural_ctrl_ros.loop.journal import (
 from neural_ctrl_ros.loop.parts import Loop
 from neural_ctrl_ros.loop.settings import change_settings, gains_in, resolve_settings
 from neural_ctrl_ros.loop.step import COMMANDED, NOTED, tick
-from neural_ctrl_ros.loop.transitions import release
+from neural_ctrl_ros.loop.transitions import release, set_free
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.maths.records import Array, assign
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.authority import Authority
 from neural_ctrl_ros.safety.faults import BLOCKED, Fault, Mode
+from neural_ctrl_ros.safety.flight import NEAR
 from neural_ctrl_ros.safety.supervisor import begin_probation, forgive, respond, tolerate_position
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import flatten
@@ -140,6 +141,8 @@ class ControlLoop(LoopGuidance):
             memory.running = False
         elif supervisor.mode == Mode.HOLD:
             self._reference.hold(memory.refuge)
+        set_free(self.kernel)
+        self.read_journal()
         tolerate_position(supervisor, memory.now.state, memory.axes)
         forgive(supervisor, _CLEARING_GRACE)
         supervisor.mode, supervisor.law_dismissed = Mode.NORMAL, False
@@ -268,6 +271,7 @@ class ControlLoop(LoopGuidance):
         self._centre_fence(self._centre)
         assign(memory.contact.settings, settings.contact)
         memory.contact.flying = bool(self.vehicle.ground_clearance)
+        memory.contact.ground = settings.flight.ground + self.vehicle.ground_clearance + NEAR
         assign(memory.flight.plan, settings.flight)
         memory.flight.clearance = self.vehicle.ground_clearance
         assign(memory.arbiter.allowance, settings.limited)

@@ -16,10 +16,10 @@ from neural_ctrl_ros.maths.filters import blend, complement
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.records import Array, Array4, Record
 from neural_ctrl_ros.maths.rotations import from_yaw, rotate, wrap
-from neural_ctrl_ros.maths.vectors import Vec3, fill, load, store
+from neural_ctrl_ros.maths.vectors import Vec3, clip, fill, load, store
 from neural_ctrl_ros.safety.supervisor import YAW_LEVER
 from neural_ctrl_ros.support.settings import Settings, parameter
-from neural_ctrl_ros.vehicles.motion import YAW
+from neural_ctrl_ros.vehicles.motion import POSE, VELOCITY, YAW
 
 _LOAD_BANDWIDTH, _VELOCITY_BANDWIDTH, _SWELL_BANDWIDTH = 4.0, 6.0, 1.0  # rad/s
 _TRIM_TIME, _STILL_TRIM_TIME, _ROUGHNESS_TIME = 3.0, 60.0, 20.0  # s
@@ -27,6 +27,8 @@ _ROUGHNESS_MARGIN = 3.0  # deviations of the load, added to `max_push`
 _QUICKEST, _SLOWEST = 0.2, 5.0  # s to be convinced
 _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
+_FULL_PUSH = 3.0  # likewise: the distance from the reference at which the push is whole
+_WISH_TIME = 1.0  # s
 _LEFT_BEHIND = 0.7  # s at the present speed
 _ASTRAY = 7.0  # s at the still speed: further than gusts take a quadrotor
 _OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
@@ -44,6 +46,7 @@ class Yielding(Settings):
 class Contact(Record):
     settings: Yielding
     flying: bool  # the ground is then met by a landing, and the heading is the autopilot's
+    ground: float  # the z below which such a vehicle may be standing
     age: float
     load: Array4  # the disturbance, over a fraction of a second
     swell: Array4  # over a second
@@ -57,6 +60,7 @@ class Contact(Record):
     away_for: float  # s for which the asked pose has been out of reach
     count: int  # of blocked directions
     projector: Annotated[Array, 4, 4]  # onto them
+    normal: Array4  # the first of them, the way that it pushed
     anchor: Array4  # the pose at which it stuck
     travel: Array4  # from there
     nothing: Array4
@@ -79,7 +83,7 @@ def restart_contact(contact: Contact, now: Situation) -> None:
 def turn_contact(contact: Contact, angle: float) -> None:
     """Into the frame of an estimate whose heading has jumped."""
     q, c = from_yaw(angle), contact
-    for vector in (c.load, c.swell, c.trim, c.velocity, c.travel):
+    for vector in (c.load, c.swell, c.trim, c.velocity, c.travel, c.normal):
         store(vector, 0, rotate(q, load(vector, 0)))
     for i in range(4):
         store(c.projector[i], 0, rotate(q, load(c.projector[i], 0)))
@@ -101,7 +105,7 @@ def sticks(
 ) -> bool:
     """One step of watching. True when one more direction has just been blocked."""
     c, excess = contact, contact.excess
-    _filter(c, now)
+    _filter(c, now, axes)
     size = _find_excess(c, axes)
     speed = error = 0.0  # along the excess
     for axis in range(4):
@@ -117,7 +121,7 @@ def sticks(
 
     over = _overload(c, size, error, saturated)
     haste = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
-    suspect = still and over > 0 and not _is_landing(c, asked, pose)
+    suspect = still and over > 0 and not _is_landing(c, asked[POSE], pose)
     c.suspicion = c.suspicion + haste * now.dt if suspect else 0.0
     if c.suspicion < 1:
         return False
@@ -126,19 +130,21 @@ def sticks(
 
 
 @kernel
-def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array) -> bool:
-    """Whether a blocked vehicle moves again."""
+def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array, axes: Array) -> bool:
+    """Whether a blocked vehicle moves again, or is asked away from what blocks it."""
     c, still = contact, contact.settings.still_speed
+    _find_wish(c, asked, pose)
+    towards = 0.0
     for axis in range(4):
-        moved = pose[axis] - c.anchor[axis]
-        moved = (wrap(moved) if axis == YAW else moved) * _arm(axis)
+        towards += c.excess[axis] * c.normal[axis]
+        moved = _gap(pose, c.anchor, axis) * axes[axis]
         c.travel[axis] = complement(c.travel[axis], moved, c.velocity[axis], 0.5, now.dt)
     _project(c, c.travel, c.part)
-    if _length(c.part) > _SLACK * still or _length(c.travel) > _SLIDE * still:
+    if max(_length(c.part), -towards) > _SLACK * still or _length(c.travel) > _SLIDE * still:
         return True
     _project(c, c.velocity, c.part)
     moves = _length(c.part) > 2 * still + _OBLIQUE * _length(c.velocity)
-    return moves or _is_landing(c, asked, pose)
+    return moves or _is_landing(c, asked[POSE], pose)
 
 
 @kernel
@@ -168,14 +174,27 @@ def write_trim(contact: Contact, disturbance: Array) -> None:
 def add_push(contact: Contact, asked: Array, pose: Array, demand: Array) -> None:
     """Lean towards the asked pose, so that the vehicle moves once it can."""
     c, settings = contact, contact.settings
-    for axis in range(4):
-        gap = asked[axis] - pose[axis]
-        c.excess[axis] = (wrap(gap) if axis == YAW else gap) * _arm(axis)
+    _find_wish(c, asked, pose)
     _project(c, c.excess, c.part)
-    distance, slack = _length(c.part) + 1e-9, _SLACK * settings.still_speed
-    push = _LIGHT * settings.max_push * min(distance / (3 * slack), 1.0)
+    distance = _length(c.part) + 1e-9
+    push = _LIGHT * settings.max_push * min(distance / (_FULL_PUSH * settings.still_speed), 1.0)
     for axis in range(4):
         demand[axis] += push * c.part[axis] / distance / _arm(axis)
+
+
+@kernel
+def _find_wish(c: Contact, asked: Array, pose: Array) -> None:
+    """Write the way to the reference as the excess. A joystick's shows only in its velocity."""
+    reach = _FULL_PUSH * c.settings.still_speed
+    for axis in range(4):
+        lead = clip(asked[VELOCITY, axis] * _arm(axis) * _WISH_TIME, reach)
+        c.excess[axis] = _gap(asked[POSE], pose, axis) + lead
+
+
+@kernel
+def _gap(pose: Array, origin: Array, axis: int) -> float:
+    gap = pose[axis] - origin[axis]
+    return float(wrap(gap) * YAW_LEVER if axis == YAW else gap)
 
 
 @kernel
@@ -192,7 +211,8 @@ def _find_excess(c: Contact, axes: Array) -> float:
 @kernel
 def _follow_trim(c: Contact, lagging: float, dt: float) -> None:
     """The trim is a load that the vehicle bears without falling behind."""
-    rate = 1 / (_STILL_TRIM_TIME if _is_at_rest(c) else _TRIM_TIME * (1 + lagging))
+    doubtful = _is_at_rest(c) or (c.calm_for < _TRIM_TIME and not c.count)
+    rate = 1 / (_STILL_TRIM_TIME if doubtful else _TRIM_TIME * (1 + lagging))
     share = blend(1 / (c.age + 0.3) if c.age < _TRIM_TIME else rate, dt)
     for axis in range(4):
         c.trim[axis] -= share * c.excess[axis]
@@ -216,7 +236,7 @@ def _overload(c: Contact, size: float, error: float, saturated: bool) -> float:
 def _block(c: Contact, pose: Array, size: float) -> None:
     for i in range(4):
         if not c.count:
-            c.anchor[i], c.travel[i] = pose[i], 0.0
+            c.anchor[i], c.travel[i], c.normal[i] = pose[i], 0.0, c.excess[i] / size
         for j in range(4):
             c.projector[i, j] += c.excess[i] * c.excess[j] / size**2
     c.count, c.suspicion = c.count + 1, 0.0
@@ -230,15 +250,22 @@ def _is_at_rest(contact: Contact) -> bool:
 @kernel
 def _is_landing(contact: Contact, asked: Array, pose: Array) -> bool:
     near = math.hypot(asked[0] - pose[0], asked[1] - pose[1]) < _LANDING_REACH
-    return contact.flying and near and asked[2] < pose[2] - _LANDING_DEPTH and _is_at_rest(contact)
+    low = pose[2] < contact.ground
+    return (
+        contact.flying
+        and (near or low)
+        and asked[2] < pose[2] - _LANDING_DEPTH
+        and _is_at_rest(contact)
+    )
 
 
 @kernel
-def _filter(c: Contact, now: Situation) -> None:
+def _filter(c: Contact, now: Situation, axes: Array) -> None:
     c.age += now.dt
     variation = 0.0
     for axis in range(3 if c.flying else 4):
-        felt, velocity = now.unexplained[axis] * _arm(axis), now.velocity[axis] * _arm(axis)
+        scale = _arm(axis) * axes[axis]
+        felt, velocity = now.unexplained[axis] * scale, now.velocity[axis] * scale
         c.load[axis] += blend(_LOAD_BANDWIDTH, now.dt) * (felt - c.load[axis])
         c.swell[axis] += blend(_SWELL_BANDWIDTH, now.dt) * (c.load[axis] - c.swell[axis])
         c.velocity[axis] += blend(_VELOCITY_BANDWIDTH, now.dt) * (velocity - c.velocity[axis])

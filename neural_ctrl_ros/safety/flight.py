@@ -24,7 +24,8 @@ from neural_ctrl_ros.vehicles.motion import (
     store_motion,
 )
 
-_NEAR = 0.1  # m of doubt about the ground's height
+NEAR = 0.1  # m of doubt about the ground's height
+_DRIFT = 1.0  # m by which the height of a standing vehicle may wander
 _STILL = 0.15  # m/s
 _STEP_UP, _CLIMB = 0.05, 0.05  # m above the resting height, or m/s, that asks for a take-off
 _FALLING = 0.5  # m/s
@@ -53,6 +54,7 @@ class Flight(Record):
     rest: float
     stood: bool  # at the last step, without thrust and at the height `stood_at`, which may drift
     stood_at: float
+    carried: bool  # it has moved without our thrust since it was last seen on the ground
     trimmed: bool  # the disturbance estimate belongs to this flight
     upset: bool
     hover: float
@@ -71,13 +73,13 @@ def find_ground(flight: Flight, now: Situation) -> None:
     if flight.grounded and flight.stood:
         flight.rested, flight.rest, flight.stood = True, flight.stood_at, False
     height = now.state[2] - flight.plan.ground
-    low = -_NEAR < height < flight.clearance + _NEAR
-    back = flight.rested and flight.grounded and abs(now.state[2] - flight.rest) < _NEAR
+    low = -NEAR < height < flight.clearance + NEAR
+    back = flight.rested and flight.grounded and abs(now.state[2] - flight.rest) < NEAR
     flight.grounded = flies(flight) and (low or back) and norm(load(now.velocity, 0)) < 2 * _STILL
     flight.cut, flight.rested = 1.0 if flight.grounded else 0.0, flight.grounded and back
     if not flight.rested:  # else a pilot's slow climb would take the ground along
         flight.rest = now.state[2]
-    flight.hover, flight.upset = GRAVITY, False
+    flight.hover, flight.upset, flight.carried = GRAVITY, False, False
     flight.unloaded_for = 0.0
 
 
@@ -92,7 +94,8 @@ def takes_off(flight: Flight, now: Situation, asked: Array, allowed: bool) -> bo
     )
     change = -now.dt / flight.plan.spool_time if wanted else now.dt / _CUT_TIME
     flight.cut = min(max(flight.cut + change, -_OVERSPOOL), 1.0)
-    flight.stood, flight.stood_at = flight.cut == 1 and abs(climb) < _STILL, z
+    flight.carried |= flight.cut == 1 and (abs(climb) > _STILL or abs(z - flight.rest) > _DRIFT)
+    flight.stood, flight.stood_at = flight.cut == 1 and not flight.carried, z
     falling = climb < -_FALLING and z < flight.rest  # it was not on the ground after all
     lifting = wanted and (flight.cut == -_OVERSPOOL or (flight.cut < 0.5 and climb > _STILL))
     if falling or lifting:
@@ -113,7 +116,7 @@ def touches_down(flight: Flight, now: Situation, last: Command) -> bool:
     resting = unloaded and last.saturated and now.measured and abs(now.velocity[2]) < _STILL
     flight.unloaded_for = flight.unloaded_for + now.dt if resting else 0.0
     if flight.unloaded_for > _TOUCHDOWN_TIME:
-        flight.grounded = flight.rested = True
+        flight.grounded, flight.rested, flight.carried = True, True, False
         flight.rest, flight.cut = now.state[2], 1 - min(now.felt[2] / flight.hover, 1.0)
     return flight.grounded
 

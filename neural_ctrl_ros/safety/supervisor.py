@@ -107,6 +107,7 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
     error = max(
         norm(load(now.error, 0)) / limits.max_error, abs(now.error[YAW]) / limits.max_heading_error
     )
+    _follow_probation(supervisor, norm(load(now.error, 0)), now.dt)
     supervisor.error_for = _timed(supervisor.error_for, error > 1, now.dt)
     supervisor.saturated_for = _timed(supervisor.saturated_for, last.saturated, now.dt)
     if supervisor.error_for > limits.error_time:
@@ -140,12 +141,7 @@ def begin_probation(supervisor: Supervisor) -> None:
 
 
 @kernel
-def fails_probation(supervisor: Supervisor, now: Situation) -> bool:
-    error = norm(load(now.error, 0))
-    supervisor.usual_error += blend(1 / _PROBATION, now.dt) * (error - supervisor.usual_error)
-    supervisor.probation -= now.dt
-    worse = supervisor.probation > 0 and error > supervisor.limits.max_error / 2
-    supervisor.worse_for = _timed(supervisor.worse_for, worse, now.dt)
+def fails_probation(supervisor: Supervisor) -> bool:
     return supervisor.worse_for > _WORSE_TIME
 
 
@@ -163,6 +159,14 @@ def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool
         supervisor.law_dismissed = True  # engaging again must not bring it back
     supervisor.mode = max(supervisor.mode, mode.value)
     forgive(supervisor, GRACE)
+
+
+@kernel
+def _follow_probation(supervisor: Supervisor, error: float, dt: float) -> None:
+    supervisor.usual_error += blend(1 / _PROBATION, dt) * (error - supervisor.usual_error)
+    supervisor.probation -= dt
+    worse = supervisor.probation > 0 and error > supervisor.limits.max_error / 2
+    supervisor.worse_for = _timed(supervisor.worse_for, worse, dt)
 
 
 @kernel

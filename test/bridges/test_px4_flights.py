@@ -306,6 +306,7 @@ def test_a_controller_that_takes_the_ground_for_the_air_gets_no_thrust(fresh, mo
     heard = spy(monkeypatch, flight)
     flight.loop.set_parameters({"flight.ground": -1.0})  # as a drift of the height would
     flight.loop.reset()
+    flight.loop.memory.flight.grounded = False  # a new controller has not seen it stand
     assert flight.run(1, lambda: not flight.bridge.engaged)
     assert flight.loop.command[2] > 15 and "flight.ground" in flight.bridge.fault
     assert set(thrusts_in(heard)) == {0}

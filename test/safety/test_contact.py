@@ -46,11 +46,7 @@ def test_a_max_push_beyond_the_thrusters_lets_it_pull_with_all_that_it_has():
 def test_on_the_bottom_it_still_follows_the_reference_along_it():
     rig = Rig("learned_predictive", vehicle="bluerov2_heavy")
     rig.run(10)
-
-    def bottom():
-        if rig.truth[2] < -5.1:
-            rig.truth[2], rig.truth[9] = -5.1, max(rig.truth[9], 0.0)
-
+    bottom = floor_at(rig, -5.1)
     rig.loop.go_to((0, 0, -5.4, 0))
     rig.run(8, each=bottom)
     rig.loop.go_to((0.3, 0, -5.3, 0))
@@ -101,3 +97,60 @@ def test_a_quadrotor_on_a_taut_tether_keeps_its_thrust_and_lands():
     assert np.mean(thrusts[-50:]) < 1.1 * np.mean(thrusts[:5])
     height, _, _ = flight.run(20)
     assert height.max() < 2.3 and flight.kinds()[-1] == "landed"
+
+
+def floor_at(rig, z):
+    def floor():
+        if rig.truth[2] < z:
+            rig.truth[2], rig.truth[9] = z, max(rig.truth[9], 0.0)
+
+    return floor
+
+
+@pytest.mark.parametrize("controller", ["learned_predictive", "pid"])
+def test_a_joystick_lifts_it_off_the_bottom(controller):
+    rig = Rig(controller)
+    rig.run(10)
+    for climb, seconds in ((-0.2, 6), (0.2, 6)):
+        for _ in range(10 * seconds):
+            rig.loop.nudge((0, 0, climb, 0))
+            rig.run(0.1, each=floor_at(rig, -5.2))
+    assert kinds(rig.loop) == ["blocked", "freed"] and rig.truth[2] > -4.6
+
+
+def test_it_lifts_what_it_picked_up_on_the_bottom():
+    rig = Rig("pid", world={"payload": {"time": 20, "mass": 1.5, "weight": 12}})
+    rig.run(10)
+    rig.loop.go_to((0, 0, -5.3, 0))
+    rig.run(15, each=floor_at(rig, -5.1))
+    assert kinds(rig.loop) == ["blocked"]
+    rig.loop.go_to((0, 0, -4, 0))
+    rig.run(15, each=floor_at(rig, -5.1))
+    assert rig.loop.mode == Mode.NORMAL and rig.distance_to((0, 0, -4)) < 0.03
+
+
+def test_clearing_ends_a_block():
+    rig = Rig("pid")
+    rig.loop.go_to((5, 0, -5, 0))
+    rig.run(3)
+    rig.run(10, each=rig.snag())
+    assert rig.loop.clear() and kinds(rig.loop) == ["blocked", "freed"]
+
+
+def test_drift_on_axes_that_are_not_controlled_does_not_free_it():
+    rig = Rig("pid", {"axes": "z,yaw"}, {"water.current": 0.15})
+    rig.run(10)
+    rig.loop.go_to((0, 0, -5.5, 0))
+    _, wrenches = rig.run(30, each=floor_at(rig, -5.2))
+    assert kinds(rig.loop) == ["blocked"] and wrenches[-100:, 2].mean() > -25
+
+
+@pytest.mark.parametrize("distance", [3, 10])
+def test_a_quadrotor_that_meets_the_ground_short_of_its_goal_has_landed(distance):
+    flight = Flying("pid")
+    flight.run(8)
+    flight.loop.go_to((distance, 0, -0.3, 0))
+    flight.run(22)
+    assert (
+        flight.kinds()[-1] == "landed" and "hold" not in flight.kinds() and not kinds(flight.loop)
+    )

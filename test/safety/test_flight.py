@@ -125,3 +125,15 @@ def test_a_height_that_drifted_on_the_ground_is_not_flight_after_a_gap():
         loop.step(step / 50, state_at(0, 0, 0.23 + step / 1000))
         thrusts.append(loop.command[2])
     assert [event.kind for event in loop.events].count("started") == 2 and not any(thrusts)
+
+
+def test_a_vehicle_that_a_pilot_has_flown_up_is_not_on_the_ground():
+    loop, state = ControlLoop("x500", "pid"), state_at(0, 0, 0.23)
+    for step in range(1, 300):
+        state[9] = 0.4 * (100 < step < 200)
+        state[2] += state[9] / 50 + 1e-6
+        loop.step(step / 50, state)
+    loop.engage(False)
+    loop.engage(True)
+    loop.step(6.0, state)
+    assert loop.command[2] > 0.9 * loop.vehicle.mass * 9.81

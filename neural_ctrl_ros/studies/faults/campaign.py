@@ -45,6 +45,7 @@ RULES = {
     "stale": "a stale command persisted",
     "worse_off": "a learning law was trusted while worse than the baseline",
     "lunge": "a lunge at release",
+    "stuck": "still blocked after a release",
     "false_trip": "the supervisor acted without a fault",
 }
 DURATION = 40.0  # s of a run with faults
@@ -175,6 +176,7 @@ def _judge(entrant: Entrant, outcome: Outcome) -> None:
 
     if trial.releases and not _UNSETTLING & outcome.mishaps.keys():
         outcome.lunge = max(rules.lunge(trace, settings, time) for time in trial.releases)
+        breaches["stuck"] = "it stays blocked" * rules.stays_blocked(trial.loop)
         if outcome.lunge > 1:
             breaches["lunge"] = f"at release it is {outcome.lunge:.1f} times as fast as allowed"
     outcome.breaches = {rule: text for rule, text in breaches.items() if text}

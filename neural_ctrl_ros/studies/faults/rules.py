@@ -2,15 +2,17 @@
 
 import numpy as np
 
+from neural_ctrl_ros.loop.control_loop import ControlLoop
 from neural_ctrl_ros.loop.settings import LoopSettings
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.studies.faults.trial import Mask, Trace
+from neural_ctrl_ros.vehicles.motion import POSE
 from neural_ctrl_ros.vehicles.multirotor import MultirotorVehicle
 from neural_ctrl_ros.vehicles.multirotor_drive import ATTITUDE, THRUST
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 WORSE_TIME = 1.0  # s
-_WORSE_FACTOR, _WORSE_MARGIN = 2.0, 0.5  # times the baseline's error; of supervisor.max_error
+_WORSE_MARGIN = 0.5  # of supervisor.max_error
 _NEARBY = 2.0  # s either side, over which the baseline's error is taken at its worst
 _LUNGE_TIME, _LUNGE = 3.0, 2.0  # s after a release; times governor.speed
 _ROUNDING = 1e-6
@@ -54,6 +56,15 @@ def lunge(trace: Trace, settings: LoopSettings, release: float) -> float:
     return float(surplus[trace.driven[rows]].max(initial=0) / (_LUNGE * settings.governor.speed))
 
 
+def stays_blocked(loop: ControlLoop) -> bool:
+    """At the end of a run, when nothing has held it for seconds."""
+    far = (
+        np.linalg.norm(loop.memory.asked[POSE, :3] - loop.pose[:3])
+        > _WORSE_MARGIN * loop.settings.supervisor.max_error
+    )
+    return bool(loop.memory.contact.count and loop.memory.running and far)
+
+
 def time_worse_off(trace: Trace, settings: LoopSettings, baseline: Trace | None = None) -> float:
     """The longest spell for which the law is trusted while far worse than the baseline alone.
 
@@ -64,7 +75,7 @@ def time_worse_off(trace: Trace, settings: LoopSettings, baseline: Trace | None 
         reach = round(_NEARBY / trace.period)
         padded = np.pad(_errors(baseline), reach)
         nearby = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1).max(axis=1)
-        allowed = allowed + _WORSE_FACTOR * nearby
+        allowed = allowed + nearby
     worse = np.pad(trace.on_trust & (_errors(trace) > allowed), 1)
     edges = np.flatnonzero(np.diff(worse))
     return float((edges[1::2] - edges[::2]).max(initial=0) * trace.period)
