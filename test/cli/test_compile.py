@@ -40,7 +40,7 @@ def test_the_vehicles_own_parts_cover_a_trainer_that_compiles_in_its_first_round
     ready, _, _ = entries("compile", *law, "--only", "loop,learner")
     used, _, _ = entries("sim", "rov_helix", *law, "--duration", 20)
     assert any("._fit_" in file for file in used)
-    assert all(re.search(r"\.(run_to|_pack)_", file) for file in used - ready)
+    assert all(re.search(r"\.(run_to|pack)_", file) for file in used - ready)
 
 
 def test_it_fails_if_nothing_can_be_kept(run, monkeypatch):

@@ -111,6 +111,7 @@ def test_a_path_waits_while_the_odometry_has_no_position(graph):
     def send_unanswered():
         driver.time_ns += 20_000_000
         driver.send(world.odometry)
+        world.advance()
 
     graph.until(lambda: graph.events("position_lost"), send_unanswered)
     graph.status("trajectory", lambda status: values_of(status)["phase"] == "paused")

@@ -58,6 +58,9 @@ def test_it_follows_another_players_clock(replay_graph):
     driver.step(state_at(0, 0, -5))
     sinking = state_at(0, 0, -5.1)
     sinking[9] = -0.4
-    assert [driver.step(sinking) for _ in range(10)][-1][2] > 0
+    for _ in range(10):
+        sinking[2] -= 0.008
+        wrench = driver.step(sinking)
+    assert wrench[2] > 0
     driver.process.send_signal(signal.SIGINT)
     assert driver.process.wait() == 0

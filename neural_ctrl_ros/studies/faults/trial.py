@@ -27,6 +27,7 @@ from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
 _EPOCH = 1000.0  # s; the first stamp, which leaves time room to go back
 _ABSURD = 1e9
+_REORDERED = 0.5  # s; a stamp further back than this is of a new timeline
 Mask = NDArray[np.bool_]
 
 
@@ -139,7 +140,8 @@ class Trial:
         while self._on_the_way and self._on_the_way[0].made + self.latency <= self.time + 1e-9:
             stamp, state, made = self._on_the_way.popleft()
             age = self.time - made
-            news = stamp != self._sound[0] and state.tobytes() != self._sound[1]
+            in_order = not -_REORDERED < stamp - self._sound[0] <= 0
+            news = in_order and state.tobytes() != self._sound[1]
             if news and age <= loop.settings.supervisor.max_age and abs(state).max() < _ABSURD:
                 self._sound, self._sound_at = (stamp, state.tobytes()), self.time
             if loop.step(stamp, state, age):

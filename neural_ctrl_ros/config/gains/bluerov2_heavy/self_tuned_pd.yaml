@@ -3,11 +3,11 @@ format: 1
 controller: self_tuned_pd
 gains:
   preview: 0.22
-  position.kp: 6.0
-  position.kd: 3.2
+  position.kp: 5.0
+  position.kd: 2.6
   position.rate: 100.0
-  position.max_kp_scale: 1.7
-  position.max_kd_scale: 1.2
+  position.max_kp_scale: 1.4
+  position.max_kd_scale: 1.15
   position.smoothing: 2.0
   heading.kp: 5.0
   heading.kd: 3.0
