@@ -213,6 +213,7 @@ def test_a_real_time_bag_with_all_that_can_happen(graph, tmp_path):
     while not graph.events("position_lost"):
         driver.time_ns += 20_000_000
         driver.send(blind)
+        blind[2] += 1e-4  # or it would be a frozen estimate
         graph.executor.spin_once(0.02)
     driver.step(blind)
     driver.fly(world, 0.2)
