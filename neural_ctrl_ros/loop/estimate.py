@@ -14,7 +14,7 @@ _DISTURBANCE_BANDWIDTH = 2.0  # rad/s
 class Estimate(Record):
     stamp: float  # of the last usable odometry
     period: float  # the usual time between two
-    raw: State  # that odometry
+    raw: State  # the last that was not dropped, as it came
     pose: Array4
     previous_velocity: Array4
     measured_pose: Array4  # at `stamp`

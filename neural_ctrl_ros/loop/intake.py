@@ -44,6 +44,7 @@ def measure(loop: Loop, stamp: float, age: float) -> bool:
         return _reject(loop, Fault.FROZEN, stamp, 0.0)
     if age > limits.max_age:
         return _reject(loop, Fault.LATE, stamp, age)
+    copy(estimate.raw, m.odometry)
     if m.heard and interval < 0:
         m.running = _reject(loop, Fault.TIME_WENT_BACK, stamp, -interval)
     elif m.running and interval > limits.max_gap + 1.5 * estimate.period:
@@ -56,7 +57,6 @@ def measure(loop: Loop, stamp: float, age: float) -> bool:
         m.trouble = Fault.NONE
         note(m.journal, RECOVERED, stamp, 0.0, estimate.pose)
 
-    copy(estimate.raw, m.odometry)
     take(estimate, now, read_motion(m.odometry, m.twist_in_world))
     now.measured = m.heard = True
     if m.running:
