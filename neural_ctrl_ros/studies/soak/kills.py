@@ -50,21 +50,17 @@ def restart_helper(trial: Trial, name: str) -> None:
 
 def restart_simulator(trial: Trial) -> None:
     """Of a stack with a simulator node: time goes back, and the vehicle is at its start again."""
-    truth = trial.peer.listen(Odometry, topics.GROUND_TRUTH.name)
-
-    def times() -> list[float]:
-        return [seconds_of(message.header.stamp) for message in truth]
-
-    def second_pass() -> int:
-        return int(np.argmax(np.diff(times(), prepend=0) < 0))
-
     length = trial.rng.uniform(1, 4)
-    trial.peer.until(lambda: truth and seconds_of(truth[-1].header.stamp) > length)
+
+    def top_speed() -> float:
+        """A listener of its own hears one pass alone, however late it is discovered."""
+        truth = trial.peer.listen(Odometry, topics.GROUND_TRUTH.name)
+        trial.peer.until(lambda: truth and seconds_of(truth[-1].header.stamp) > length)
+        return float(np.linalg.norm([state_of(each)[7:10] for each in truth], axis=1).max())
+
+    before = top_speed()
     trial.restart("simulator")
-    trial.peer.until(lambda: second_pass() and times()[-1] > length)
-    speeds = np.linalg.norm([state_of(message)[7:10] for message in truth], axis=1)
-    first, second = np.split(speeds, [second_pass()])
-    trial.check_speed(first.max(), second.max(), "the simulator's restart")
+    trial.check_speed(before, top_speed(), "the simulator's restart")
 
 
 def _authority(status: dict[str, str]) -> int:
