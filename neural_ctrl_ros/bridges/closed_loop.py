@@ -8,10 +8,9 @@ import numpy as np
 from neural_ctrl_ros.bridges.bridge import Applied, Bridge, Engagement, Notice, State
 from neural_ctrl_ros.bridges.jobs import Job
 from neural_ctrl_ros.bridges.rehearsal import NAVIGATION_PERIOD, Rehearsal
+from neural_ctrl_ros.learning.in_process import attach_learner
 from neural_ctrl_ros.learning.learner import Learner
-from neural_ctrl_ros.learning.trainer import make_trainer
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.loop.settings import gains_in
 
 _WATCHDOG_PERIOD = 0.025  # s
 _OUT_OF_STEP = 3e-4  # s; a real timer does not fire at the very stamps of the samples
@@ -32,10 +31,7 @@ class ClosedLoop:
         self.applied: Applied | None = None
         self.learner: Learner | None = None
         if learn:
-            gains = gains_in(loop.settings, loop.controller)
-            trainer = make_trainer(loop.controller, gains, loop.vehicle)
-            self.learner = Learner(loop.vehicle, None, None, trainer)
-            loop.listener = self.learner.heed
+            self.learner = attach_learner(loop)
         self._navigation_due = 0.0
         self._lead = math.nan  # the last usable state's stamp, less the time at which it came
         loop.engage(False)

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER
+from neural_ctrl_ros.learning.in_process import attach_learner
 from neural_ctrl_ros.learning.learner import Learner, LearnerSettings
-from neural_ctrl_ros.learning.trainer import make_trainer
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.loop.settings import gains_in
 from neural_ctrl_ros.maths.kernels import bound
 from neural_ctrl_ros.models.forward import ForwardModel
 from neural_ctrl_ros.safety.faults import Mode
@@ -61,11 +60,7 @@ def simulate(
             scenario = load_scenario(scenario, loop.vehicle)
         flight = _Flight(scenario, loop, seed)
         if loop.adopts if imagine is None else imagine:
-            trainer = make_trainer(
-                loop.controller, gains_in(loop.settings, loop.controller), loop.vehicle
-            )
-            flight.learner = Learner(loop.vehicle, learner, model, trainer)
-            loop.listener = flight.learner.heed
+            flight.learner = attach_learner(loop, learner, model)
         return flight.fly(on_progress)
     finally:
         loop.close()

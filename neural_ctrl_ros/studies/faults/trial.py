@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neural_ctrl_ros.learning.in_process import attach_learner
 from neural_ctrl_ros.learning.learner import Learner
-from neural_ctrl_ros.learning.trainer import make_trainer
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.loop.settings import gains_in
 from neural_ctrl_ros.maths.records import Array
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.faults import Mode
@@ -75,9 +74,7 @@ class Trial:
         self.updates: list[Update] = []
         self.learner: Learner | None = None
         if loop.adopts and loop.settings.authority != "shadow":
-            gains = gains_in(loop.settings, loop.controller)
-            self.learner = Learner(vehicle, trainer=make_trainer(loop.controller, gains, vehicle))
-            loop.listener = self.learner.heed
+            self.learner = attach_learner(loop)
         self._path, self._events = scenario.path, list[Event]()
         self._on_the_way: deque[Message] = deque()
         self._heard = (0.0, 0.0)  # the last message that the loop took: its stamp, and when
