@@ -5,8 +5,6 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-import numpy as np
-
 from neural_ctrl_ros.cli.output import chatter, print_metrics, progress_bar
 from neural_ctrl_ros.controllers.registry import DEFAULT_CONTROLLER, controller_for
 from neural_ctrl_ros.learning.learner import LearnerSettings
@@ -17,7 +15,6 @@ from neural_ctrl_ros.signals.log import INTERVENTIONS
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.stacks.texts import split_assignments, under, values_from
-from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.settings import changed, flatten
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
@@ -59,11 +56,6 @@ def run_sim(
             on_progress=lambda time: bar.update(
                 task, description="simulating", completed=time, total=scenario.duration
             ),
-        )
-    if (lost := run.log.states.times[~np.isfinite(run.log.states.values).all(axis=1)]).size:
-        raise RunError(
-            f"the simulated vehicle diverged at {lost[0]:.2f} s: check the units of its inertia, "
-            "damping and positions, and those in the scenario"
         )
     for event in run.log.events:
         if event.kind in INTERVENTIONS:

@@ -28,7 +28,7 @@ from neural_ctrl_ros.nodes.wiring import (
 )
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.scenario import Scenario
-from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.simulation.simulator import DivergenceError, Simulator
 from neural_ctrl_ros.stacks.node_settings import SimulatorSettings
 from neural_ctrl_ros.stacks.texts import mapping_from_text
 from neural_ctrl_ros.support.errors import RunError
@@ -73,8 +73,7 @@ class SimulatorNode(Node):
     def finish(self) -> None:
         deliver(self._odometry, self._truth)
         if self._settings.summary_file and self._began:
-            plant = self._world.draw.facts | {"redraws": self._world.redraws}
-            summary = {"wall_s": self._sent_at - self._began, "plant": plant}
+            summary = {"wall_s": self._sent_at - self._began, "plant": self._world.facts}
             file = Path(self._settings.summary_file)
             try:
                 write_atomically(file, json.dumps(summary, indent=1).encode())
@@ -133,10 +132,13 @@ class SimulatorNode(Node):
             self._publish()
 
     def _advance(self) -> None:
-        if self._world.step >= self._world.steps:
+        world = self._world
+        if world.step >= world.steps:
             self._peers.say_goodbye()
             raise Finished
-        self._world.advance()
+        world.advance()
+        if world.has_diverged:
+            raise DivergenceError(world.step * world.period_ns / 1e9, world.facts)
 
     def _publish(self) -> None:
         world = self._world

@@ -22,7 +22,7 @@ from neural_ctrl_ros.simulation import rollout as columns
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.rollout import Rollout
 from neural_ctrl_ros.simulation.scenario import Scenario
-from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.simulation.simulator import DivergenceError, Simulator, is_absurd
 from neural_ctrl_ros.trajectories.paths import plan
 from neural_ctrl_ros.trajectories.playback import START_LEAD
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
@@ -49,7 +49,7 @@ def simulate(
     learner: LearnerSettings | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> Run:
-    """Run one seed.
+    """Run one seed. Raises `DivergenceError` if the plant cannot be integrated.
 
     Unless `imagine` says otherwise, the imaginary world trains if the law uses its results. It
     starts from `model`. `on_progress` is called with the simulated time, once a second of it.
@@ -74,7 +74,7 @@ class _Flight:
         self._scenario, self._loop = scenario, loop
         self._world = world = Simulator(scenario, loop.vehicle, seed)
         self._trace = np.zeros((world.steps, columns.WIDTH))
-        self._run_to = bound(Rollout.run_to, Rollout(world.kernel, loop.kernel, self._trace), 0)
+        self._roll = bound(Rollout.run_to, Rollout(world.kernel, loop.kernel, self._trace), 0)
         self._learned: list[tuple[float, dict[str, float]]] = []
         self._rounds: list[dict[str, Any]] = []
         self._fed = 0  # rows of the trace that the learner has
@@ -92,7 +92,7 @@ class _Flight:
             stops = [second, world.steps, world.next_change - 1, self._step_at(loop.next_due) - 1]
             if self.learner:
                 stops.append(self._step_at(self.learner.next_round))
-            world.step = self._run_to(max(min(stops), world.step))
+            self._run_to(max(min(stops), world.step))
             if loop.memory.journal.count:
                 loop.read_journal()
             if self.learner and world.step > self._step_at(self.learner.next_round):
@@ -103,14 +103,22 @@ class _Flight:
                     on_progress(loop.time)
         wall = time.perf_counter() - began - (0.0 if loop.adopts else self._training_time)
         log = self._log()
-        facts = world.draw.facts | {"redraws": world.redraws}
         model = self.learner.knowledge if self.learner else None
-        return Run(log, metrics(log) | {"wall_s": wall}, facts, model)
+        return Run(log, metrics(log) | {"wall_s": wall}, world.facts, model)
+
+    def _run_to(self, last_step: int) -> None:
+        world, first = self._world, self._world.step
+        world.step = self._roll(last_step)
+        if world.has_diverged:
+            self._trace = self._trace[: world.step - 1]
+            states = self._trace[first - 1 :, columns.TRUTH : columns.ODOMETRY]
+            step = next((first + i for i, row in enumerate(states) if is_absurd(row)), world.step)
+            raise DivergenceError(step * world.period_ns / 1e9, world.facts, self._log())
 
     def _start(self) -> None:
         loop = self._loop
         loop.record_configuration()
-        self._world.step = self._run_to(1)
+        self._run_to(1)
         loop.read_journal()
         path = plan(self._scenario.path, loop.pose.copy(), loop.vehicle.limits, loop.settings.fence)
         if loop.mode < Mode.HOLD:

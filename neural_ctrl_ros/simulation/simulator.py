@@ -5,16 +5,17 @@ actuators. The share of it spent in sensing is how far the clock runs ahead of t
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from neural_ctrl_ros.maths.kernels import bound, component
 from neural_ctrl_ros.maths.records import Array, Record, assign
 from neural_ctrl_ros.maths.vectors import copy
+from neural_ctrl_ros.signals.log import Log
 from neural_ctrl_ros.simulation.scenario import Draw, Plant, Scenario
 from neural_ctrl_ros.simulation.sensors import Sensor, sense
-from neural_ctrl_ros.support.errors import InputError
+from neural_ctrl_ros.support.errors import InputError, RunError
 from neural_ctrl_ros.trajectories.fence import FAR, Fence
 from neural_ctrl_ros.trajectories.paths import plan
 from neural_ctrl_ros.vehicles.drive import COMMAND_SIZE, Command, CommandValues
@@ -25,6 +26,21 @@ _PHYSICS_STEP = 0.005  # s, at most
 _QUEUE = 1024  # a second of commands at the highest rate
 _MAX_USAGE = 0.9
 _MAX_DRAWS = 200
+_ABSURD = 1e12  # in a state, on its way to infinity
+
+
+class DivergenceError(RunError):
+    """The state is no longer a number. `plant` is what was drawn, and `log` what was run."""
+
+    def __init__(self, time: float, plant: dict[str, Any], log: Log | None = None) -> None:
+        super().__init__(time, plant)
+        self.time, self.plant, self.log = time, plant, log
+
+    def __str__(self) -> str:
+        return (
+            f"the simulated vehicle diverged at {self.time:.2f} s: check the units of its inertia, "
+            "damping and positions, and those in the scenario"
+        )
 
 
 class WorldMemory(Record):
@@ -97,6 +113,15 @@ class Simulator:
         self.advance()
 
     @property
+    def facts(self) -> dict[str, Any]:
+        """What was drawn."""
+        return self.draw.facts | {"redraws": self.redraws}
+
+    @property
+    def has_diverged(self) -> bool:
+        return is_absurd(self.truth)
+
+    @property
     def next_change(self) -> int:
         """The step at which something next happens to the plant."""
         return self._changes[-1][0] if self._changes else self.steps + 1
@@ -116,6 +141,10 @@ class Simulator:
         self.command[:] = self._neutral.values
         if self.draw.failsafe:
             self.draw.failsafe(self.truth, self.command)
+
+
+def is_absurd(state: Array) -> bool:
+    return not math.hypot(*state.tolist()) < _ABSURD
 
 
 def feasible_draw(

@@ -16,6 +16,7 @@ from neural_ctrl_ros.models.forward import nominal_model
 from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.simulation.catalogue import load_scenario
 from neural_ctrl_ros.simulation.run import simulate
+from neural_ctrl_ros.simulation.simulator import DivergenceError
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.files import read_yaml, shipped
 from neural_ctrl_ros.support.settings import changed
@@ -44,8 +45,13 @@ def wrong_copy(content, folder, random):
 
 
 def assert_runs(scenario, vehicle, controller="pid", **options):
-    if run := unless_refused(lambda: simulate(scenario, vehicle, controller, **options)):
-        assert np.isfinite(run.log.commands.values).all()
+    try:
+        run = unless_refused(lambda: simulate(scenario, vehicle, controller, **options))
+    except DivergenceError as error:
+        assert np.isfinite(error.log.commands.values).all()
+    else:
+        for series in (run.log.commands, run.log.truth) if run else ():
+            assert np.isfinite(series.values).all()
 
 
 def scenario_for(vehicle):

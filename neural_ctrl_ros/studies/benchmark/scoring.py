@@ -9,6 +9,7 @@ from neural_ctrl_ros.signals.log import INTERVENTIONS, Series
 from neural_ctrl_ros.signals.metrics import distances_of, scored_from, tracking_error
 from neural_ctrl_ros.simulation.run import Run
 from neural_ctrl_ros.simulation.scenario import Scenario
+from neural_ctrl_ros.simulation.simulator import DivergenceError
 from neural_ctrl_ros.studies.benchmark.rules import event_times
 
 _DIVERGED = {  # what a run scores at most, and when its figures are not numbers
@@ -32,11 +33,16 @@ def score(run: Run, scenario: Scenario) -> dict[str, Any]:
     if figures["max_position_m"] == _DIVERGED["max_position_m"]:
         causes.append("diverged")
     recovery = {}
-    if events := [time for time in event_times(scenario).values() if time < scenario.duration]:
+    if events := _events_within(scenario):
         error = tracking_error(run.log)
         distance = Series(error.times, distances_of(error))
         recovery = {"recovery_s": recovery_time(distance, scored_from(run.log), min(events))}
     return {**figures, **recovery, "failure": causes[0] if causes else "", "plant": run.plant}
+
+
+def score_divergence(error: DivergenceError, scenario: Scenario) -> dict[str, Any]:
+    recovery = {"recovery_s": None} if _events_within(scenario) else {}
+    return {**_DIVERGED, **recovery, "failure": str(error), "plant": error.plant}
 
 
 def recovery_time(distance: Series, settled: float, event: float) -> float | None:
@@ -49,3 +55,7 @@ def recovery_time(distance: Series, settled: float, event: float) -> float | Non
     edges = np.concatenate([[event], outside, times[-1:]])
     steady = np.flatnonzero(np.diff(edges) >= _STEADY_TIME)
     return float(edges[steady[0]] - event) if len(steady) else None
+
+
+def _events_within(scenario: Scenario) -> list[float]:
+    return [time for time in event_times(scenario).values() if time < scenario.duration]

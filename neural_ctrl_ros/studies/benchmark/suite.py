@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,10 +10,11 @@ from neural_ctrl_ros.controllers.registry import controller_for, controller_name
 from neural_ctrl_ros.loop.settings import resolve_settings
 from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.simulation.scenario import Scenario
+from neural_ctrl_ros.simulation.simulator import DivergenceError
 from neural_ctrl_ros.stacks.texts import split_assignments, values_from
 from neural_ctrl_ros.studies.benchmark.ablation import WORLDS, in_world
 from neural_ctrl_ros.studies.benchmark.rules import UNHURRIED, portable
-from neural_ctrl_ros.studies.benchmark.scoring import score
+from neural_ctrl_ros.studies.benchmark.scoring import score, score_divergence
 from neural_ctrl_ros.studies.benchmark.workers import Workers
 from neural_ctrl_ros.support.errors import InputError, unknown
 from neural_ctrl_ros.support.settings import changed
@@ -91,7 +93,8 @@ class Suite:
             next(iter(self.scenarios.values())), {"duration": _WARM_UP_TIME}, "scenario"
         )
         for entry in self.entries:
-            simulate(brief, self.vehicle, entry.controller, self.seeds[0], entry.parameters)
+            with suppress(DivergenceError):  # the runs will count it
+                simulate(brief, self.vehicle, entry.controller, self.seeds[0], entry.parameters)
 
     def run(self, workers: Workers) -> Iterator[dict[str, Any]]:
         return workers.map(
@@ -109,8 +112,11 @@ def _run(
     vehicle: Vehicle, name: str, scenario: Scenario, entry: Entry, seed: int
 ) -> dict[str, Any]:
     scenario, options = in_world(entry.world, scenario, vehicle, seed)
-    run = simulate(
-        scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED, **options
-    )
     labels = {"vehicle": vehicle.name, "scenario": name, "controller": entry.label, "seed": seed}
+    try:
+        run = simulate(
+            scenario, vehicle, entry.controller, seed, entry.parameters | UNHURRIED, **options
+        )
+    except DivergenceError as error:
+        return labels | score_divergence(error, scenario)
     return labels | score(run, scenario)

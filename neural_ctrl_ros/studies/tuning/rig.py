@@ -20,7 +20,7 @@ from neural_ctrl_ros.signals.metrics import jitter_of, tracking_error, usage_of
 from neural_ctrl_ros.simulation import rollout as columns
 from neural_ctrl_ros.simulation.rollout import Rollout
 from neural_ctrl_ros.simulation.run import simulate
-from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.simulation.simulator import DivergenceError, Simulator
 from neural_ctrl_ros.studies.benchmark.rules import EXTRA_DELAY, UNHURRIED
 from neural_ctrl_ros.studies.tuning.problem import Case, Outcome, Problem, failed
 from neural_ctrl_ros.studies.tuning.space import Values
@@ -55,6 +55,9 @@ def run_afresh(problem: Problem, values: Values, cases: Sequence[Case]) -> list[
         gains = problem.gains | values | UNHURRIED
         try:
             log = simulate(scenario, problem.vehicle, problem.controller, case.seed, gains).log
+        except DivergenceError as error:
+            outcomes.append(failed(1 - error.time / scenario.duration))
+            continue
         except InputError:
             if problem.gains | values == problem.gains:
                 raise
@@ -132,7 +135,8 @@ class _Trial:
             while step <= min(last, steps):
                 step = self._run_to(min(last, steps))
                 loop.read_journal()
-                if any(event.kind in INTERVENTIONS for event in loop.events):
+                tripped = any(event.kind in INTERVENTIONS for event in loop.events)
+                if tripped or self.simulator.has_diverged:
                     return max(steps + 1 - step, 1) / steps
                 loop.events.clear()
             return 0.0
