@@ -32,9 +32,11 @@ class ControllerNode(LifecycleNode):
         self._refuse_impossible_transitions()
         self._ros_parameters = Parameters(self, self._on_change)
         self._memory = CrashMemory(self, Standing(self._ros_parameters.given, False))
-        self._own, self._changes = _split(self._starting_parameters())
-        self._settings = changed(ControllerNodeSettings(), self._own, "controller parameters")
+        self._own, self._changes = _split(self._memory.standing.parameters)
+        self._settings = _own_settings(self._own)
         self._vehicle = load_vehicle(self._settings.vehicle)
+        if self._memory.standing != (self._ros_parameters.given, False):
+            self._recover()
         self._loop_settings = self._resolve(self._settings, self._changes)
         self._ros_parameters.declare(self._settings, _WHILE_INACTIVE)
         self._ros_parameters.declare(self._loop_settings)
@@ -92,18 +94,19 @@ class ControllerNode(LifecycleNode):
         self.on_cleanup(None)
         self._outputs.deliver()
 
-    def _starting_parameters(self) -> dict[str, Any]:
-        """After a crash, those that were in use, with no more authority than the command gives."""
-        given, (parameters, halted) = self._ros_parameters.given, self._memory.standing
-        if (parameters, halted) == (given, False):
-            return given
-        levels = (each.get("authority", "full") for each in (given, parameters))
+    def _recover(self) -> None:
+        """After a crash, take no more authority than the command and its files give."""
+        parameters, halted = self._memory.standing
+        levels = (
+            self._resolve(_own_settings(own), changes).authority
+            for own, changes in map(_split, (self._ros_parameters.given, parameters))
+        )
         authority = min(levels, key=lambda level: Authority[level.upper()])
         self.get_logger().warning(
             f"restarted after a crash: {'inactive, ' if halted else ''}with the authority "
             f"'{authority}' and the parameters that it had, from {self._memory.path}"
         )
-        return parameters | {"authority": authority}
+        self._changes["authority"] = authority
 
     def _on_events(self) -> None:
         if self._session is not None:
@@ -191,6 +194,10 @@ class ControllerNode(LifecycleNode):
 
 def _end() -> None:
     raise Finished
+
+
+def _own_settings(values: dict[str, Any]) -> ControllerNodeSettings:
+    return changed(ControllerNodeSettings(), values, "controller parameters")
 
 
 def _split(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -135,6 +135,21 @@ def test_a_crashed_controller_comes_back_with_no_more_authority_than_it_had(grap
     assert restart(Popen.terminate)["authority"] == "full"
 
 
+@pytest.mark.slow
+def test_a_crash_does_not_lift_the_authority_that_a_file_gives(graph, tmp_path):
+    (tmp_path / "gains.yaml").write_text("{controller: pid, gains: {authority: shadow}}")
+    parameters = {"controller": "pid", "gains": str(tmp_path / "gains.yaml")}
+    driver = Driver(graph, **parameters)
+    for name, value in (("fence.x_max", 1), ("authority", "full")):
+        assert graph.set(name, value).successful
+        starts = len(graph.until(lambda: graph.events("configured")))
+        graph.processes[-1].kill()
+        graph.processes[-1].wait()
+        graph.start("controller", use_sim_time=True, **parameters)
+        graph.until(lambda starts=starts: len(graph.events("configured")) > starts)
+        assert values_of(driver.set_clock(1.0))["authority"] == "shadow"
+
+
 def test_a_kill_during_a_save_leaves_the_earlier_model(tmp_path):
     vehicle, file = load_vehicle("bluerov2"), tmp_path / "model.npz"
     earlier = nominal_model(vehicle)
