@@ -74,8 +74,9 @@ def cpu_seconds(pid: int) -> float:
 
 @cache
 def _reaper() -> "subprocess.Popen[str]":
+    script = Path(__file__).with_name("reaper.py")
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py"))],
+        [sys.executable, "-I", "-S", str(script), str(STOP_PATIENCE)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -1,6 +1,7 @@
 """Kills the children of a process that died, if they are stuck and do not end by themselves.
 
-It reads their ids from standard input, whose end is that death.
+It reads their ids from standard input, whose end is that death. Its argument is the seconds that
+they then have to end by themselves.
 """
 
 import ctypes
@@ -10,7 +11,6 @@ import signal
 import sys
 import time
 
-_GRACE = 5.0  # s
 # By number, since some builds of Python, such as conda's, lack os.pidfd_open. -1 is a failure.
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _syscall = 424, 434, ctypes.CDLL(None).syscall
 
@@ -27,7 +27,7 @@ def main() -> None:
     for line in sys.stdin:
         if (handle := _syscall(_PIDFD_OPEN, int(line), 0)) >= 0:  # or it has ended already
             handles = _alive([*handles, handle])
-    deadline = time.monotonic() + _GRACE
+    deadline = time.monotonic() + float(sys.argv[1])
     while (handles := _alive(handles)) and time.monotonic() < deadline:
         select.select(handles, [], [], 0.1)
     for handle in handles:
