@@ -20,13 +20,14 @@ from neural_ctrl_ros.logs.messages import seconds_of, state_of
 from neural_ctrl_ros.logs.passes import passes
 from neural_ctrl_ros.nodes.diagnostics import ERROR
 from neural_ctrl_ros.nodes.runner import start_ros
-from neural_ctrl_ros.nodes.survey import CHECKER, survey
+from neural_ctrl_ros.nodes.survey import CHECKER, clock_of, survey
 from neural_ctrl_ros.nodes.wiring import HISTORY, SENSOR_BACKLOG, Inbox
 from neural_ctrl_ros.signals.log import Event, Series
+from neural_ctrl_ros.stacks.stack import OWN_CLOCK
 from neural_ctrl_ros.vehicles.motion import STATE_SIZE
 from neural_ctrl_ros.vehicles.vehicle import Vehicle
 
-_CLOCK = topics.Topic(CLOCK, "rosgraph_msgs/msg/Clock", "", "")
+_CLOCKS = [topics.Topic(name, "rosgraph_msgs/msg/Clock", "", "") for name in (CLOCK, OWN_CLOCK)]
 _POLL, _HISTORY_PAUSE = 0.02, 0.1  # s
 
 
@@ -59,12 +60,13 @@ class Listener:
         self._namespace = node.get_namespace().rstrip("/") + "/"
         # Best effort, as the controller hears it; and a reliable reader could hold up its writer.
         self._odometry = Inbox(node, topics.ODOM, SENSOR_BACKLOG)
-        self._clock = Inbox(node, _CLOCK, SENSOR_BACKLOG)
+        self._clocks = {topic.name: Inbox(node, topic, SENSOR_BACKLOG) for topic in _CLOCKS}
         self._diagnostics = Inbox(node, topics.DIAGNOSTICS, SENSOR_BACKLOG)
         self._events = Inbox(node, topics.CONTROLLER_EVENTS, HISTORY)
         self._bridge = node.create_client(Trigger, "check")
         self._rows: list[tuple[float, ...]] = []  # arrival on the wall's clock, stamp and state
-        self._ticks: list[tuple[float, float]] = []  # arrival, and simulated time
+        # By clock: arrival, and simulated time.
+        self._ticks: dict[str, list[tuple[float, float]]] = {name: [] for name in self._clocks}
         self._frames: set[tuple[str, str]] = set()
         self._statuses: dict[str, Any] = {}
         self._listened_until = 0.0
@@ -81,9 +83,9 @@ class Listener:
     def heard(self, on_sim_time: bool) -> Heard:
         table = np.array(self._rows).reshape(-1, 2 + STATE_SIZE)
         received, stamps, end = table[:, 0], table[:, 1], np.array([self._listened_until])
-        if on_sim_time and self._ticks:
+        if on_sim_time and (clock := self._ticks[clock_of(self._node)]):
             # /clock and the odometry that it belongs to arrive in either order.
-            arrivals, ticks = np.transpose(self._ticks)
+            arrivals, ticks = np.transpose(clock)
             tick = np.median(np.diff(ticks)) if len(ticks) > 1 else 0.0
             received, end = (np.interp(times, arrivals, ticks) for times in (received, end))
             received = np.where(np.abs(received - stamps) <= tick, stamps, received)
@@ -124,7 +126,8 @@ class Listener:
             header = message.header
             self._rows.append((_arrival(times), seconds_of(header.stamp), *state_of(message)))
             self._frames.add((header.frame_id, message.child_frame_id))
-        self._ticks += [(_arrival(times), seconds_of(m.clock)) for m, times in self._clock.take()]
+        for name, inbox in self._clocks.items():
+            self._ticks[name] += [(_arrival(at), seconds_of(m.clock)) for m, at in inbox.take()]
         for array in self._diagnostics.messages():
             for status in array.status:
                 if status.name.rpartition("/")[0] + "/" == self._namespace:

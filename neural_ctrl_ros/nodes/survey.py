@@ -7,14 +7,20 @@ from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from neural_ctrl_ros.checks.graph import CLOCK, Endpoint, Mismatch, Wiring
 from neural_ctrl_ros.logs import topics
+from neural_ctrl_ros.stacks.stack import OWN_CLOCK
 
 CHECKER = "check_"  # the start of the name of a node that only listens, and is left out
+
+
+def clock_of(node: Any) -> str:
+    """The clock that the nodes of its namespace follow."""
+    return OWN_CLOCK if node.count_publishers(node.resolve_topic_name(OWN_CLOCK)) else CLOCK
 
 
 def survey(node: Any, errors: Mapping[str, str] = {}) -> Wiring:
     publishers, subscribers, mismatches = {}, {}, []
     for name in (CLOCK, *(topic.name for topic in topics.TOPICS)):
-        full = node.resolve_topic_name(name)
+        full = node.resolve_topic_name(clock_of(node) if name == CLOCK else name)
         writers = node.get_publishers_info_by_topic(full)
         readers = node.get_subscriptions_info_by_topic(full)
         readers = [info for info in readers if not info.node_name.startswith(CHECKER)]

@@ -13,6 +13,7 @@ from neural_ctrl_ros.support.defaults import VEHICLE
 from neural_ctrl_ros.support.settings import Settings, parameter
 
 SUMMARY_FILE = "simulation.json"  # a node may leave it in the run's folder, to join the metrics
+OWN_CLOCK = "clock"  # in its namespace, of a stack that makes its own time
 SHARED_CLOCK = "shared_clock"  # a node's name for /clock, where that is remapped
 _TIME_KEEPERS = ("simulator", "gazebo_bridge", "player")
 Authority = Literal["shadow", "limited", "full"]
@@ -63,7 +64,7 @@ class StackPlan:
     def remappings(self) -> dict[str, str]:
         """For every node. A stack that makes its own time hears no other's /clock."""
         if any(node.executable in _TIME_KEEPERS for node in self.nodes):
-            return {"/clock": "clock", SHARED_CLOCK: "/clock"}
+            return {"/clock": OWN_CLOCK, SHARED_CLOCK: "/clock"}
         return {}
 
 

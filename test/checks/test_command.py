@@ -100,6 +100,16 @@ def test_it_takes_the_twists_frame_from_the_running_controller(graph):
 
 
 @pytest.mark.slow
+def test_a_simulated_stack_is_checked_against_its_own_clock(graph):
+    odometry = graph.listen(Odometry, "odom")
+    arguments = [f"namespace:={graph.namespace}", "controller:=pid", "realtime:=true"]
+    graph.spawn("neural_ctrl_ros", "up", "sim", *arguments, "duration:=9000")
+    graph.until(lambda: len(odometry) > 10)
+    details = (check_live(graph)["clocks"]["detail"] for _ in range(3))
+    assert "the stamps rise, on the nodes' clock" in details
+
+
+@pytest.mark.slow
 def test_an_empty_namespace_fails(graph):
     rows = check_live(graph, wait=1)
     assert f"nothing publishes /{graph.namespace}/odom" in rows["publishers"]["detail"]
