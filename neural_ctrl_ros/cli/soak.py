@@ -1,6 +1,5 @@
 """`neural-ctrl endurance` and `neural-ctrl restarts`"""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -10,16 +9,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pydantic_core import to_json
-
 from neural_ctrl_ros.cli.long_work import long_work
 from neural_ctrl_ros.cli.output import chatter, print_json, print_table, require_ros
 from neural_ctrl_ros.logs.bag_reader import read_bag
 from neural_ctrl_ros.logs.run_folder import create_run_folder
+from neural_ctrl_ros.reports.results import plain_json, write_json
 from neural_ctrl_ros.studies.soak.drift import Endurance, judge
 from neural_ctrl_ros.studies.soak.samples import read_samples
 from neural_ctrl_ros.support.errors import RunError
-from neural_ctrl_ros.support.files import write_atomically
 
 
 def run_endurance(
@@ -31,10 +28,10 @@ def run_endurance(
         plan = plan_endurance(vehicle, hours, rate, seed, folder)
         endure(plan, partial(chatter.print, soft_wrap=True), partial(show, "simulated seconds"))
         result = judge(read_bag(folder / "bag"), read_samples(folder), hours * 3600)
-        text = to_json(result, indent=2, inf_nan_mode="null")
-        write_atomically(folder / "endurance.json", text + b"\n")
+        figures = plain_json(asdict(result))
+        write_json(folder / "endurance.json", figures)
     if as_json:
-        print_json(json.loads(text))
+        print_json(figures)
     else:
         _print_endurance(result)
     _fail_on(result.failures)

@@ -63,15 +63,6 @@ def release_memory() -> None:
     _libc.malloc_trim(0)
 
 
-def resident_megabytes(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
-
-
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
 @cache
 def _reaper() -> "subprocess.Popen[str]":
     script = Path(__file__).with_name("reaper.py")

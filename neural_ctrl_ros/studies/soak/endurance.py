@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from neural_ctrl_ros.models.file import load_model
 from neural_ctrl_ros.nodes.peer import Peer
@@ -18,7 +19,6 @@ from neural_ctrl_ros.stacks.outputs import open_run
 from neural_ctrl_ros.stacks.processes import RunningStack
 from neural_ctrl_ros.stacks.stack import StackPlan
 from neural_ctrl_ros.studies.soak.samples import SAMPLES_FILE, Sample
-from neural_ctrl_ros.support.processes import cpu_seconds, resident_megabytes
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _SAMPLES = 200
@@ -77,13 +77,13 @@ def _check(stack: RunningStack) -> None:
 
 def _sample(plan: StackPlan, stack: RunningStack, time: float) -> Sample:
     assert plan.out
-    alive = {name: each.pid for name, each in stack.processes.items() if each.poll() is None}
+    alive = {name: psutil.Process(p.pid) for name, p in stack.processes.items() if p.poll() is None}
     file, vehicle = plan.out / "model.npz", plan.resolved["arguments"]["vehicle"]
     model = load_model(file, load_vehicle(vehicle)) if file.exists() else None
     return Sample(
         time,
-        {name: resident_megabytes(pid) for name, pid in alive.items()},
-        {name: cpu_seconds(pid) for name, pid in alive.items()},
+        {name: each.memory_info().rss / 1e6 for name, each in alive.items()},
+        {name: sum(each.cpu_times()[:2]) for name, each in alive.items()},
         model.values if model else {},
         float(np.linalg.norm(model.output)) if model else 0.0,
     )

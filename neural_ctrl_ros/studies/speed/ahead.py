@@ -8,11 +8,9 @@ import numpy as np
 from neural_ctrl_ros.bridges.ardusub.plant import SubPlant
 from neural_ctrl_ros.bridges.gazebo.simulator import GazeboSimulator
 from neural_ctrl_ros.bridges.px4.plant import Plant
-from neural_ctrl_ros.learning.learner import Learner
-from neural_ctrl_ros.learning.trainer import make_trainer
+from neural_ctrl_ros.learning.in_process import attach_learner
 from neural_ctrl_ros.logs.inputs.inferred import inferred_script
 from neural_ctrl_ros.loop.control_loop import ControlLoop
-from neural_ctrl_ros.loop.settings import gains_in
 from neural_ctrl_ros.models.forward import nominal_model
 from neural_ctrl_ros.simulation.multirotor_scenario import MultirotorScenario
 from neural_ctrl_ros.simulation.run import simulate
@@ -42,8 +40,7 @@ def _learner(vehicle: Vehicle, controller: str) -> None:
     """Stepped from Python, so that a vehicle's computer need not compile the rollout."""
     scenario = calm_hold(vehicle, _TRAINING_TIME)
     with closing(ControlLoop(vehicle, controller)) as loop:
-        gains = gains_in(loop.settings, loop.controller)
-        learner = Learner(vehicle, trainer=make_trainer(loop.controller, gains, vehicle))
+        learner = attach_learner(loop)
         world = Simulator(scenario, vehicle, seed=0)
         loop.go_to(np.add(scenario.start, _MOVE))
         for stamp in stamps(world, world.steps):
