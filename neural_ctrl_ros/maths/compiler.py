@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import itertools
+import secrets
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
+from numba.core.bytecode import FunctionIdentity
 from numba.core.typing.templates import AttributeTemplate
 from numba.experimental import structref
 from numba.extending import (
@@ -72,6 +75,9 @@ def build(entry: Any, roots: Sequence[Any], arguments: tuple[Any, ...], style: s
 
 
 def _load(entry: Any, arguments: tuple[Any, ...], style: str) -> Any:
+    # numba names machine code by counters that start anew in each process. Entries compiled by two
+    # processes could then share a name, and in a third, one would run the other's function.
+    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))
     decorator: Any = (
         functools.partial(numba.cfunc, types.void(*arguments), **_OPTIONS)
         if style == "c"

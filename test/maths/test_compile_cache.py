@@ -79,3 +79,44 @@ def test_the_entries_used_longest_ago_go_when_the_cache_is_full(tmp_path, monkey
     left = {path.name.partition("-")[0] for path in tmp_path.iterdir() if path.name not in others}
     assert left == {"kernels.a", "kernels.c"}
     assert all((tmp_path / name).exists() for name in others)
+
+
+TWO_LAYOUTS = """
+import sys
+from neural_ctrl_ros.maths.kernels import compiled, kernel
+from neural_ctrl_ros.maths.records import Record
+
+class Short(Record):
+    gain: float
+    other: float
+
+class Long(Record):
+    other: float
+    gain: float
+
+@kernel
+def power(gains, n):  # too large to be inlined
+    total = 0.0
+    for _ in range(n):
+        {body}
+    return total
+
+def first(gains, n):
+    return power(gains, n) + power(gains, n - 1)
+
+def second(gains, n):
+    return power(gains, n - 1) + power(gains, n)
+
+for name in sys.argv[1:]:
+    function, cls = {{"first": (first, Short), "second": (second, Long)}}[name]
+    gains = cls(gain=3.0, other=-5.0)
+    assert compiled(function, gains, 2)(gains, 2) == function(gains, 2), name
+"""
+
+
+def test_code_compiled_by_two_processes_keeps_apart_in_a_third(tmp_path):
+    body = "; ".join(f"total = total % {n} + gains.gain" for n in range(7, 67))
+    (script := tmp_path / "layouts.py").write_text(TWO_LAYOUTS.format(body=body))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
+    for names in (["first"], ["second"], ["first", "second"]):
+        subprocess.run([sys.executable, script, *names], env=environment, check=True)
