@@ -122,8 +122,8 @@ def _check_engagement(wiring: Wiring) -> Check:
     if not (controllers and wiring.publishers[name]):
         return Check("engagement", True, f"not tested: it needs a controller, and {name}")
     problems = [
-        f"{node} ignores {name}, so it winds up against the pilot and lunges when engaged: "
-        "activate it with require_engage:=true"
+        f"{node} is not active yet, or ignores {name}, and would wind up against the pilot and "
+        "lunge when engaged: let it finish compiling, or activate it with require_engage:=true"
         for node in sorted(controllers - {endpoint.node for endpoint in wiring.subscribers[name]})
     ]
     return _row("engagement", problems, f"the controller heeds {name}")

@@ -10,14 +10,17 @@ PUBLISHED = {"/bridge": ["odom", "engaged"], "/controller": ["cmd_wrench", "cont
 HEARD = {"/bridge": ["cmd_wrench"], "/controller": ["odom", "engaged"]}
 
 
-def failures(published=PUBLISHED, heard=HEARD, mismatches=()):
+def rows_of(published=PUBLISHED, heard=HEARD, mismatches=()):
     ends = defaultdict(list), defaultdict(list)
     for by_topic, by_node in zip(ends, (published, heard), strict=True):
         for node, names in by_node.items():
             for name in names:
                 by_topic[name].append(Endpoint(node, TYPES[name]))
-    rows = check_graph(Wiring("/", *ends, mismatches, [], {}))
-    return {row.check: row.critical for row in rows if not row.ok}
+    return check_graph(Wiring("/", *ends, mismatches, [], {}))
+
+
+def failures(*wiring, **named):
+    return {row.check: row.critical for row in rows_of(*wiring, **named) if not row.ok}
 
 
 def test_a_controller_must_heed_a_bridges_engagement():
@@ -25,6 +28,11 @@ def test_a_controller_must_heed_a_bridges_engagement():
     assert failures() == {}
     assert failures(heard=deaf) == {"engagement": True}
     assert failures(PUBLISHED | {"/bridge": ["odom"]}, deaf) == {}
+
+
+def test_a_controller_that_is_still_compiling_is_not_only_blamed_for_its_parameters():
+    (row,) = (row for row in rows_of(heard=HEARD | {"/controller": []}) if not row.ok)
+    assert "not active yet" in row.detail
 
 
 @pytest.mark.parametrize(("reader", "critical"), [("/controller", True), ("/rviz", False)])
