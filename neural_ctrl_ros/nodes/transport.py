@@ -14,13 +14,14 @@ from neural_ctrl_ros.stacks.processes import claim_name
 from neural_ctrl_ros.support.errors import RunError
 from neural_ctrl_ros.support.files import CONFIG
 
-_RANGE, _PROFILE = "ROS_AUTOMATIC_DISCOVERY_RANGE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_PROFILE_NAMES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # in 2.x; 3.x
+_OWN_FILES = (Path("DEFAULT_FASTRTPS_PROFILES.xml"), Path("DEFAULT_FASTDDS_PROFILES.xml"))
 _RANGES = ("LOCALHOST", "SUBNET")
 _PROFILES = CONFIG / "fastdds"
 _SPARE_DOMAINS = range(99, 59, -1)
 _OWN_SETUP = (  # whoever sets one of these has chosen a transport
-    _PROFILE,
-    "FASTDDS_DEFAULT_PROFILES_FILE",
+    *_PROFILE_NAMES,
     "FASTDDS_BUILTIN_TRANSPORTS",
     "ROS_DISCOVERY_SERVER",
     "ROS_STATIC_PEERS",
@@ -32,17 +33,18 @@ def choose_transport() -> None:
     reach = os.environ.setdefault(_RANGE, "LOCALHOST")
     if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         return  # rcl then ignores the range
-    if Path(os.environ.get(_PROFILE, "")).parent == _PROFILES and reach in _RANGES:
-        del os.environ[_PROFILE]  # inherited, and the range was set anew
+    for name in _PROFILE_NAMES:
+        if Path(os.environ.get(name, "")).parent == _PROFILES and reach in _RANGES:
+            del os.environ[name]  # inherited, and the range was set anew
     if (
         reach in _RANGES
         and not any(map(os.environ.get, _OWN_SETUP))
-        and not Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
+        and not any(map(Path.exists, _OWN_FILES))
         and get_rmw_implementation_identifier().startswith("rmw_fastrtps")
     ):
         profile = _PROFILES / f"{reach.lower()}.xml"
         profile.read_bytes()  # Fast DDS would go on without it, and open to the network
-        os.environ[_PROFILE] = str(profile)
+        os.environ.update(dict.fromkeys(_PROFILE_NAMES, str(profile)))
         if reach == "LOCALHOST":  # for which rmw adds shared memory to any profile
             os.environ[_RANGE] = "SYSTEM_DEFAULT"
 

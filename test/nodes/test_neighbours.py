@@ -79,7 +79,9 @@ def test_the_end_of_a_run_in_real_time_is_no_fault(graph):
 
 
 def test_it_talks_on_loopback_without_shared_memory_even_to_a_node_with_both(graph):
-    environment = {k: v for k, v in os.environ.items() if k != PROFILE} | {RANGE: "LOCALHOST"}
+    assert os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] == os.environ[PROFILE]
+    environment = {k: v for k, v in os.environ.items() if "PROFILES" not in k}
+    environment[RANGE] = "LOCALHOST"
     command = [sys.executable, "-c", ECHO, graph.namespace]
     graph.processes.append(start_program(command, subprocess.DEVNULL, env=environment))
     answers, ping = graph.listen(String, "pong"), graph.node.create_publisher(String, "ping", 1)
