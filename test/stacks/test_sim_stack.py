@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 
 import numpy as np
 import psutil
@@ -37,7 +38,7 @@ def without_ros(scenario, duration, vehicle="bluerov2", controller="dncs", seed=
 
 def node_process(stack, name):
     children = psutil.Process(stack.pid).children()
-    return next(child for child in children if f"neural_ctrl_ros.nodes.{name}" in child.cmdline())
+    return next((c for c in children if f"neural_ctrl_ros.nodes.{name}" in c.cmdline()), None)
 
 
 def is_alive(process):
@@ -100,11 +101,23 @@ def test_killing_the_imaginary_world_changes_nothing_in_the_loop(graph, tmp_path
         "controller:=dncs",
     ]
     stack = graph.spawn("neural_ctrl_ros", "up", "sim", *arguments)
-    graph.until(lambda: rounds)
+    graph.until(lambda: node_process(stack, "simulator") and node_process(stack, "imaginary_world"))
+    simulator = node_process(stack, "simulator")
+
+    def creep():  # or a fast computer ends the run before the first round is heard here
+        simulator.resume()
+        time.sleep(0.01)
+        simulator.suspend()
+        return rounds
+
+    graph.until(creep)
     node_process(stack, "imaginary_world").kill()
+    simulator.resume()
     assert stack.wait() == 0
     log, alone = read_bag(tmp_path / "bag"), without_ros("rov_helix", 40).log
     np.testing.assert_allclose(log.commands.values[:-1], alone.commands.values, atol=1e-6)
+    models = [sum(event.kind == "model" for event in run.events) for run in (log, alone)]
+    assert models[0] < models[1]
 
 
 def test_a_killed_stack_leaves_no_node_and_a_readable_bag(graph, tmp_path):
