@@ -62,6 +62,17 @@ def pd_demand(gains: PdAxis, memory: PdMemory, now: Situation, axis: int) -> flo
     return float(now.feedforward[axis] + gains.kp * error + gains.kd * rate)
 
 
+@kernel
+def integrate(trim: Array, now: Situation, axis: int, ki: float, error: float, most: float) -> None:
+    """One step of an integral that does not wind up. Errors past `most` add no more to it."""
+    if not now.driving:
+        trim[axis] = -now.disturbance[axis]
+    elif error * trim[axis] < 0:
+        trim[axis] += ki * error * now.dt
+    elif not now.saturated:
+        trim[axis] += ki * clip(error, most) * now.dt
+
+
 @component
 class Pid(NamedTuple):
     gains: PidGains
@@ -75,13 +86,7 @@ class Pid(NamedTuple):
         for axis in range(4):
             gains = self.gains.heading if axis == YAW else self.gains.position
             pd = pd_demand(gains, memory, now, axis)
-            error = memory.error[axis]
-            if not now.driving:
-                memory.trim[axis] = -now.disturbance[axis]
-            elif error * memory.trim[axis] < 0:
-                memory.trim[axis] += gains.ki * error * now.dt
-            elif not now.saturated:
-                memory.trim[axis] += gains.ki * clip(error, gains.max_integrated) * now.dt
+            integrate(memory.trim, now, axis, gains.ki, memory.error[axis], gains.max_integrated)
             memory.trim[axis] = clip(memory.trim[axis], gains.max_trim)
             demand[axis] = pd + memory.trim[axis]
 

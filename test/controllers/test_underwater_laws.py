@@ -121,3 +121,9 @@ def test_weights_stay_bounded_through_an_hour_of_hover(law):
     hover = run("rov_waves", law, {"water.waves": 0, "duration": 3600})
     assert hover.metrics["fallbacks"] == 0
     assert max(abs(value) for _, row in hover.log.learned for value in row.values()) < 20
+
+
+def test_self_tuned_pd_leaves_no_offset_in_a_current():
+    rig = Rig("self_tuned_pd", vehicle="bluerov2_heavy", world={"water.current": 0.25})
+    rig.run(30)
+    assert rig.distance_to((0, 0, -5)) < 0.02

@@ -1,20 +1,21 @@
-# neural-ctrl tune --vehicle bluerov2 --controller self_tuned_pd --budget 20 --seed 0 --out self_tuned_pd.yaml
-# Validated in simulation, on seeds 80 to 81.
-# Start: 46.1 mm, 4.55 deg; in the worst scenario 1.26% jitter, and 1.03 times the error with 40 ms more delay
-# Tuned: no better; start kept
+# neural-ctrl tune --vehicle bluerov2 --controller self_tuned_pd --budget 50 --seed 0 --out self_tuned_pd.yaml
+# Validated in simulation, on seeds 80 to 85.
+# Start: 28.7 mm, 3.74 deg; in the worst scenario 1.28% jitter, and 21.33 times the error with 40 ms more delay; breaks a rule: it fails with 40 ms more delay (rov_poor_navigation, seed 82)
+# Tuned: 33.5 mm, 6.58 deg; in the worst scenario 1.31% jitter, and 1.07 times the error with 40 ms more delay
 format: 1
 controller: self_tuned_pd
 gains:
-  preview: 0.22
-  position.kp: 4.0
-  position.kd: 2.8
-  position.rate: 20.0
-  position.max_kp_scale: 1.7
-  position.max_kd_scale: 1.3
-  position.smoothing: 2.0
-  heading.kp: 9.0
-  heading.kd: 4.5
-  heading.rate: 20.0
-  heading.max_kp_scale: 1.7
-  heading.max_kd_scale: 1.3
-  heading.smoothing: 2.0
+  preview: 0.198
+  position.kp: 3.537
+  position.kd: 3.707
+  position.rate: 26.3
+  position.max_kp_scale: 1.534
+  position.max_kd_scale: 1.007
+  position.smoothing: 4.382
+  heading.kp: 3.326
+  heading.kd: 5.298
+  heading.rate: 17.31
+  heading.max_kp_scale: 2.813
+  heading.max_kd_scale: 1.288
+  heading.smoothing: 0.3148
+  integral_time: 2.434
