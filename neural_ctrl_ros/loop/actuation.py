@@ -12,7 +12,7 @@ from neural_ctrl_ros.safety.authority import Authority, choose, smooth
 from neural_ctrl_ros.safety.contact import add_push, replace_blocked
 from neural_ctrl_ros.safety.faults import Fault
 from neural_ctrl_ros.safety.governor import look_ahead
-from neural_ctrl_ros.safety.supervisor import fails_probation, runs_away
+from neural_ctrl_ros.safety.supervisor import has_degraded, runs_away
 from neural_ctrl_ros.vehicles.motion import ACCELERATION, POSE, YAW, load_motion
 
 
@@ -28,8 +28,8 @@ def actuate(loop: Loop) -> None:
     in_full = authority(loop) == Authority.FULL
     if in_full and runs_away(m.supervisor, m.now, law.demand, baseline.demand):
         trip(loop, Fault.RUNAWAY)
-    elif in_full and fails_probation(m.supervisor):
-        trip(loop, Fault.BAD_MODEL)
+    elif in_full and has_degraded(m.supervisor):
+        trip(loop, Fault.DEGRADED)
     m.law_cut_short = choose(m.arbiter, authority(loop), law.demand, baseline.demand)
     if m.contact.count:
         add_push(m.contact, m.asked, m.estimate.pose, m.arbiter.demand)

@@ -61,12 +61,8 @@ def assess(loop: Loop) -> None:
 @kernel
 def _give_way(loop: Loop) -> None:
     """While the vehicle is blocked the law rests, and the setpoint does not pull that way."""
-    m, now, contact, pose = (
-        loop.memory,
-        loop.memory.now,
-        loop.memory.contact,
-        loop.memory.estimate.pose,
-    )
+    m = loop.memory
+    now, contact, pose = m.now, m.contact, m.estimate.pose
     stuck = sticks(contact, now, m.asked, pose, m.axes, m.command.saturated)
     if not contact.count:
         return
@@ -81,7 +77,9 @@ def _give_way(loop: Loop) -> None:
         loop.baseline.exchange.must_reset = m.arbiter.switched = m.arbiter.distrusted = True
         if contact.count == 1:
             note(m.journal, STUCK, now.time, contact.since, pose)
-    elif comes_free(contact, now, m.asked, pose, m.axes) or m.supervisor.mode == Mode.STOP:
+    elif m.supervisor.mode == Mode.STOP or (
+        now.measured and comes_free(contact, now, m.asked, pose, m.axes)
+    ):
         set_free(loop)
 
 

@@ -32,7 +32,7 @@ from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.authority import Authority
 from neural_ctrl_ros.safety.faults import BLOCKED, Fault, Mode
 from neural_ctrl_ros.safety.flight import NEAR
-from neural_ctrl_ros.safety.supervisor import begin_probation, forgive, respond, tolerate_position
+from neural_ctrl_ros.safety.supervisor import expect_nothing, forgive, respond, tolerate_position
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.support.settings import flatten
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -113,6 +113,7 @@ class ControlLoop(LoopGuidance):
         memory.supervisor.mode, memory.supervisor.allowed_outside = Mode.NORMAL, 0.0
         memory.trouble, memory.estimate.period, memory.journal.count = Fault.NONE, 0.1, 0
         memory.noted_at[:] = -math.inf
+        expect_nothing(memory.supervisor)
         self._early, self._update, self.next_due = None, None, math.inf
         self.position_lost, self._no_position_since = False, None
         self._choose_axes()
@@ -145,6 +146,7 @@ class ControlLoop(LoopGuidance):
         self.read_journal()
         tolerate_position(supervisor, memory.now.state, memory.axes)
         forgive(supervisor, _CLEARING_GRACE)
+        expect_nothing(supervisor)
         supervisor.mode, supervisor.law_dismissed = Mode.NORMAL, False
         self.kernel.law.exchange.must_reset = memory.arbiter.switched = True
         self.record("cleared", self._latched_cause)
@@ -182,7 +184,6 @@ class ControlLoop(LoopGuidance):
         assert update is not None
         if self.adopts:
             self._call_law("adopt", update)
-            begin_probation(self.memory.supervisor)
             # A predictive law's command passes a filter of its own, and never steps.
             self.memory.arbiter.switched |= not self.controller.predictive
         self.record("model", f"learned from data up to {update.time:.1f} s", learned_at=update.time)
@@ -268,6 +269,7 @@ class ControlLoop(LoopGuidance):
         assign(memory.governor.approach, settings.governor)
         assign(memory.governor.limits, self.vehicle.limits)
         assign(memory.supervisor.limits, settings.supervisor)
+        memory.supervisor.law_learns = hasattr(settings, "learning") or self.adopts
         self._centre_fence(self._centre)
         assign(memory.contact.settings, settings.contact)
         memory.contact.flying = bool(self.vehicle.ground_clearance)

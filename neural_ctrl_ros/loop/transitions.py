@@ -5,7 +5,7 @@ from neural_ctrl_ros.loop.parts import Loop
 from neural_ctrl_ros.maths.kernels import kernel
 from neural_ctrl_ros.maths.vectors import copy, fill
 from neural_ctrl_ros.safety.authority import Authority
-from neural_ctrl_ros.safety.contact import restart_contact, unblock, write_trim
+from neural_ctrl_ros.safety.contact import restart_contact, resume_contact, unblock, write_trim
 from neural_ctrl_ros.safety.faults import Fault, Mode
 from neural_ctrl_ros.safety.flight import find_ground, flies, throttle_back
 from neural_ctrl_ros.safety.governor import restart_governor
@@ -42,10 +42,11 @@ def settle(loop: Loop, keep_trim: bool) -> None:
     restart_governor(m.governor, m.estimate.pose, m.now.velocity)
     copy(m.estimate.previous_velocity, m.now.velocity)
     fill(m.now.error, 0.0)
-    if not keep_trim:
-        fill(m.now.disturbance, 0.0)
     set_free(loop)
-    restart_contact(m.contact, m.now)
+    if keep_trim:
+        resume_contact(m.contact, m.now)
+    else:
+        restart_contact(m.contact, m.now)
     loop.law.exchange.must_reset = loop.baseline.exchange.must_reset = True
 
 

@@ -29,9 +29,11 @@ _CONVINCING_ERROR = 1.7  # s at the still speed
 _SLACK, _SLIDE = 1.0, 10.0  # likewise: play along the blocked directions, and travel across them
 _FULL_PUSH = 3.0  # likewise: the distance from the reference at which the push is whole
 _WISH_TIME = 1.0  # s
+_STRAIGHT = 0.6  # of its speed, against the push
+_WARY_TIME = 4.0  # s after it was freed
 _LEFT_BEHIND = 0.7  # s at the present speed
 _ASTRAY = 7.0  # s at the still speed: further than gusts take a quadrotor
-_OBLIQUE = 0.2  # rad by which a blocked direction may be wrong
+_OBLIQUE, _WARY_OBLIQUE = 0.2, 0.4  # rad by which a blocked direction may be wrong
 _LANDING_DEPTH, _LANDING_REACH = 0.05, 0.5  # m
 _LIGHT = 0.4  # of `max_push`
 
@@ -53,6 +55,7 @@ class Contact(Record):
     trim: Array4  # over long, and not along the blocked directions
     roughness: float  # variance of the load about the swell
     calm_for: float  # s since it was last blocked
+    wary_for: float  # s for which it is expected to stick again
     velocity: Array4
     least: float  # of the excess over the trim, since it stood still
     suspicion: float
@@ -70,13 +73,26 @@ class Contact(Record):
 
 @kernel
 def restart_contact(contact: Contact, now: Situation) -> None:
-    for axis in range(4):
-        steady = now.disturbance[axis] * _arm(axis)
-        contact.load[axis] = contact.swell[axis] = contact.trim[axis] = steady
-        contact.velocity[axis] = now.velocity[axis] * _arm(axis)
-    contact.age, contact.since, contact.calm_for = 0.0, now.time, math.inf
+    fill(now.disturbance, 0.0)
+    fill(contact.trim, 0.0)
+    contact.age, contact.calm_for, contact.wary_for = 0.0, math.inf, 0.0
     contact.roughness = contact.settings.max_push**2  # until the surroundings are known
-    unblock(contact)
+    resume_contact(contact, now)
+
+
+@kernel
+def resume_contact(contact: Contact, now: Situation) -> None:
+    """Keep the trim, and bring the disturbance back near it: the rest may be a contact's."""
+    c = contact
+    for axis in range(4):
+        c.excess[axis] = now.disturbance[axis] * _arm(axis) - c.trim[axis]
+    kept = min(c.settings.max_push / (_length(c.excess) + 1e-9), 1.0)
+    for axis in range(4):
+        c.load[axis] = c.swell[axis] = c.trim[axis] + kept * c.excess[axis]
+        now.disturbance[axis] = c.load[axis] / _arm(axis)
+        c.velocity[axis] = now.velocity[axis] * _arm(axis)
+    c.since = now.time
+    unblock(c)
 
 
 @kernel
@@ -112,7 +128,9 @@ def sticks(
         speed += c.velocity[axis] * excess[axis] / size
         error += now.error[axis] * _arm(axis) * excess[axis] / size
     slow = c.settings.still_speed
-    still = abs(speed) < slow + min(_OBLIQUE * _length(c.velocity), 2 * slow)
+    pace = _length(c.velocity)
+    sliding = _WARY_OBLIQUE * pace if c.wary_for > 0 else min(_OBLIQUE * pace, 2 * slow)
+    still = abs(speed) < slow + sliding
     lagging = (max(error, 0.0) / (_CONVINCING_ERROR * slow)) ** 2
     _follow_trim(c, lagging * still, now.dt)
     if size < _LIGHT * c.settings.max_push and not c.count:
@@ -134,11 +152,14 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array, axes
     """Whether a blocked vehicle moves again, or is asked away from what blocks it."""
     c, still = contact, contact.settings.still_speed
     _find_wish(c, asked, pose)
-    towards = 0.0
+    towards = advance = 0.0
     for axis in range(4):
+        advance += c.velocity[axis] * c.normal[axis]
         towards += c.excess[axis] * c.normal[axis]
         moved = _gap(pose, c.anchor, axis) * axes[axis]
         c.travel[axis] = complement(c.travel[axis], moved, c.velocity[axis], 0.5, now.dt)
+    # A taut tether frees it each time that it slides. Only a real load drives it straight back.
+    c.wary_for = 0.0 if -advance > max(_length(c.velocity) * _STRAIGHT, still / 2) else _WARY_TIME
     _project(c, c.travel, c.part)
     if max(_length(c.part), -towards) > _SLACK * still or _length(c.travel) > _SLIDE * still:
         return True
@@ -224,9 +245,11 @@ def _overload(c: Contact, size: float, error: float, saturated: bool) -> float:
     settings, at_rest = c.settings, _is_at_rest(c)
     light = _LIGHT * settings.max_push
     grew = size - c.least > light or saturated  # a payload or a current does not, as thrust rises
-    astray = c.flying and error > _ASTRAY * settings.still_speed
+    again = c.wary_for > 0 and not c.count
+    astray = c.flying and (again or error > _ASTRAY * settings.still_speed)
     # Under water, a load from the side of a moving vehicle is as often an error in its drag.
-    if not (grew and (at_rest or astray or error > _LEFT_BEHIND * _length(c.velocity))):
+    behind = at_rest or astray or error > _LEFT_BEHIND * _length(c.velocity)
+    if not ((grew and behind) or again):
         return 0.0
     allowed = settings.max_push + (0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness))
     return size / (light if c.count or (saturated and at_rest) else allowed) - 1
@@ -261,7 +284,7 @@ def _is_landing(contact: Contact, asked: Array, pose: Array) -> bool:
 
 @kernel
 def _filter(c: Contact, now: Situation, axes: Array) -> None:
-    c.age += now.dt
+    c.age, c.wary_for = c.age + now.dt, c.wary_for - now.dt
     variation = 0.0
     for axis in range(3 if c.flying else 4):
         scale = _arm(axis) * axes[axis]

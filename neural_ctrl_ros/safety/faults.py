@@ -31,7 +31,7 @@ class Fault(IntEnum):
     HELD = 17
     BLOCKED = 18
     RUNAWAY = 19
-    BAD_MODEL = 20
+    DEGRADED = 20
 
 
 BLOCKED = "the vehicle pushes against something that does not give"
@@ -58,6 +58,6 @@ DESCRIPTIONS = {
     Fault.TILT: ("the tilt is {:.2f} rad, past supervisor.max_tilt", "stop, or level and hold"),
     Fault.HELD: ("the hold has lasted flight.hold_time, {:.0f} s", "land"),
     Fault.RUNAWAY: ("the law drives away from the reference", "fall back"),
-    Fault.BAD_MODEL: ("the error has grown since the law took a new model", "fall back"),
+    Fault.DEGRADED: ("a learning law that tracked well is now far off", "fall back"),
     Fault.BLOCKED: ("something holds the vehicle back from its reference", "hold"),
 }

@@ -24,7 +24,10 @@ _FENCE_SLACK = 0.3  # m that a vehicle cleared outside the fence may still drift
 GRACE = 3.0  # s given to each rung, beyond the fault's own patience
 _SMALL_ERROR = 0.1  # of `max_error`
 _RUNAWAY_DEMAND = 0.5  # of `swing_demand`
-_RUNAWAY_TIME, _WORSE_TIME, _PROBATION = 0.15, 0.8, 6.0  # s
+_RUNAWAY_TIME, _USUAL_TIME = 0.15, 6.0  # s
+_WORSE_TIME = 0.4  # of `error_time`
+_FAR, _FAR_WORSE = 0.5, 8.0  # times `max_error`, and times the error expected
+_FORGETTING = 0.002  # of `max_error` a second, by which the error expected may rise
 
 
 class Limits(Settings):
@@ -60,14 +63,16 @@ class Supervisor(Record):
     error_for: float
     saturated_for: float
     running_away_for: float
+    watched_for: float
     usual_error: float  # over some seconds
-    probation: float  # s left of a new model's
+    expected_error: float  # the least of that, lately
     worse_for: float
     allowed_outside: float
     mean_demand: Array4
     swing_side: Annotated[Array, 8]  # velocity error on four axes, then demand
     swing_age: Annotated[Array, 8]
     swings: Annotated[Array, 8]
+    law_learns: bool
     law_dismissed: bool
 
 
@@ -75,7 +80,7 @@ class Supervisor(Record):
 def forgive(supervisor: Supervisor, grace: float) -> None:
     """Restart every timer, with `grace` seconds in hand."""
     supervisor.error_for = supervisor.saturated_for = -grace
-    supervisor.running_away_for = supervisor.probation = supervisor.worse_for = 0.0
+    supervisor.running_away_for = supervisor.worse_for = 0.0
     for i in range(8):
         supervisor.swings[i] = -grace
 
@@ -107,7 +112,7 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
     error = max(
         norm(load(now.error, 0)) / limits.max_error, abs(now.error[YAW]) / limits.max_heading_error
     )
-    _follow_probation(supervisor, norm(load(now.error, 0)), now.dt)
+    _follow_error(supervisor, norm(load(now.error, 0)), now.dt)
     supervisor.error_for = _timed(supervisor.error_for, error > 1, now.dt)
     supervisor.saturated_for = _timed(supervisor.saturated_for, last.saturated, now.dt)
     if supervisor.error_for > limits.error_time:
@@ -134,15 +139,16 @@ def runs_away(supervisor: Supervisor, now: Situation, law: Array, baseline: Arra
     return supervisor.running_away_for > _RUNAWAY_TIME
 
 
-def begin_probation(supervisor: Supervisor) -> None:
-    """A new model can be blamed for a large error only if there was none before it."""
-    if supervisor.usual_error < _SMALL_ERROR * supervisor.limits.max_error:
-        supervisor.probation = _PROBATION
+def expect_nothing(supervisor: Supervisor) -> None:
+    """Until the law has been watched for some seconds, a large error may just be the weather's."""
+    supervisor.watched_for, supervisor.expected_error = 0.0, supervisor.limits.max_error
 
 
 @kernel
-def fails_probation(supervisor: Supervisor) -> bool:
-    return supervisor.worse_for > _WORSE_TIME
+def has_degraded(supervisor: Supervisor) -> bool:
+    """Whether a learning law that tracked well a short while ago is now far off."""
+    patience = _WORSE_TIME * supervisor.limits.error_time
+    return supervisor.law_learns and supervisor.worse_for > patience
 
 
 @kernel
@@ -162,11 +168,14 @@ def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool
 
 
 @kernel
-def _follow_probation(supervisor: Supervisor, error: float, dt: float) -> None:
-    supervisor.usual_error += blend(1 / _PROBATION, dt) * (error - supervisor.usual_error)
-    supervisor.probation -= dt
-    worse = supervisor.probation > 0 and error > supervisor.limits.max_error / 2
-    supervisor.worse_for = _timed(supervisor.worse_for, worse, dt)
+def _follow_error(supervisor: Supervisor, error: float, dt: float) -> None:
+    s, limit = supervisor, supervisor.limits.max_error
+    s.watched_for += dt
+    s.usual_error += min(dt / min(s.watched_for, _USUAL_TIME), 1.0) * (error - s.usual_error)
+    if s.watched_for > _USUAL_TIME:
+        s.expected_error = min(s.usual_error, s.expected_error + _FORGETTING * limit * dt)
+    worse = error > max(_FAR * limit, _FAR_WORSE * s.expected_error)
+    s.worse_for = _timed(s.worse_for, worse, dt)
 
 
 @kernel

@@ -7,6 +7,8 @@ from marine_rig import VEHICLES, Rig, largest_excursion
 
 from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.simulation.catalogue import load_scenario
+from neural_ctrl_ros.studies.faults.campaign import Campaign, Outcome, perform
+from neural_ctrl_ros.studies.faults.rules import lunge
 from neural_ctrl_ros.studies.faults.trial import Trial
 from neural_ctrl_ros.studies.faults.vehicle import GRIP_TIME, grip
 from neural_ctrl_ros.vehicles.catalogue import load_vehicle
@@ -154,3 +156,17 @@ def test_a_quadrotor_that_meets_the_ground_short_of_its_goal_has_landed(distance
     assert (
         flight.kinds()[-1] == "landed" and "hold" not in flight.kinds() and not kinds(flight.loop)
     )
+
+
+@pytest.mark.parametrize(
+    ("vehicle", "controller", "scenario", "seed", "mishaps"),
+    [
+        ("qball2", "indi", "quad_figure_eight", 16782, {"grip": 11.43, "time_back": 11.63}),
+        ("bluerov2", "dncs", "rov_thruster_fault", 10242, {"snag": 13.57}),
+    ],
+    ids=["restarted while held", "sliding along a tether"],
+)
+def test_what_was_wound_up_is_not_kept(vehicle, controller, scenario, seed, mishaps):
+    entrant = Campaign(range(1), [vehicle], [controller]).entrants[0]
+    trial, trace = perform(entrant, Outcome(seed, vehicle, controller, scenario, mishaps))
+    assert lunge(trace, trial.loop.settings, trial.releases[0]) < 1

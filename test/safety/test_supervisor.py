@@ -152,3 +152,25 @@ def test_a_law_that_drives_away_from_the_reference_is_replaced_before_the_error_
     states, _ = rig.run(10)
     assert rig.faults() == [("fallback", "runaway")] and largest_excursion(states, HOME) < 0.5
     assert rig.distance_to(HOME) < 0.03
+
+
+def gone_limp(controller, parameters={}):
+    rig = Rig(controller, parameters, {"water.current": 0.15})
+    rig.run(15)
+    rig.loop.set_parameters({"position.kp": 0.1, "position.kd": 0.5})
+    rig.loop.go_to((2, 0, -5, 0))
+    rig.truth[1] += 0.28
+    rig.run(1.5)
+    return rig
+
+
+def test_a_learning_law_that_tracked_well_is_dismissed_at_half_of_the_error_limit():
+    rig = gone_limp("self_tuned_pd")
+    assert rig.interventions() == [("fallback", "degraded")]
+    rig.run(15)
+    assert rig.distance_to((2, 0, -5)) < 0.05
+
+
+def test_a_fixed_law_and_a_patient_supervisor_wait_for_the_error_limit():
+    assert not gone_limp("pid").interventions()
+    assert not gone_limp("self_tuned_pd", {"supervisor.error_time": 10}).interventions()

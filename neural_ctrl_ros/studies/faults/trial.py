@@ -16,7 +16,7 @@ from neural_ctrl_ros.models.update import Update
 from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.signals.log import Event
 from neural_ctrl_ros.simulation.scenario import Scenario
-from neural_ctrl_ros.simulation.simulator import Simulator
+from neural_ctrl_ros.simulation.simulator import DivergenceError, Simulator
 from neural_ctrl_ros.support.errors import InputError
 from neural_ctrl_ros.trajectories.paths import plan
 from neural_ctrl_ros.trajectories.playback import START_LEAD
@@ -118,6 +118,8 @@ class Trial:
                 silence[row], (driven[row], on_trust[row]) = self.time - self._sound_at, status
                 world.command[:] = loop.command
                 world.advance()
+                if world.has_diverged:
+                    raise DivergenceError(self.time, world.facts)
         finally:
             loop.close()
         errors, velocity = governed[:, POSE, :3] - truth[:, :3], governed[:, VELOCITY]
