@@ -33,7 +33,7 @@ from neural_ctrl_ros.vehicles.catalogue import load_vehicle
 
 _PERIOD = 0.01  # s; the longest wait for input
 _HAND_BACK = 12.0  # s at most, at the end: time for a landing, and less than a stack's patience
-_RIVAL_PERIOD = 0.25  # s
+_RIVAL_PERIOD, _READINESS_PERIOD = 0.25, 3.0  # s
 
 
 class BridgeNode(Node):
@@ -60,6 +60,8 @@ class BridgeNode(Node):
             self._navigation = subscribe(self, source, self._on_navigation, SENSOR)
         self._exclusive = [self.resolve_topic_name(t.name) for t in (topics.ODOM, commands)]
         steady_timer(self, _RIVAL_PERIOD, self._watch_rivals)
+        self._obstacle = ""  # the check that was last logged as failing
+        steady_timer(self, _READINESS_PERIOD, self._log_readiness)
         group = ReentrantCallbackGroup()  # a request that waits must not hold up a disengagement
         self.create_service(SetBool, "engage", self._on_engage, callback_group=group)
         self.create_service(Trigger, "check", self._on_check)
@@ -138,6 +140,15 @@ class BridgeNode(Node):
                 with self._lock:
                     if self._bridge.engaged:
                         self._bridge.trip(f"{name} has a second publisher")
+
+    def _log_readiness(self) -> None:
+        with self._lock:
+            failed = [] if self._bridge.engaged else blocking(self._bridge.checks())
+        before, self._obstacle = self._obstacle, failed[0].check if failed else ""
+        if failed and self._obstacle != before:
+            self.get_logger().warning(f"not ready: {failed[0].check}: {failed[0].detail}")
+        elif before and not failed:
+            self.get_logger().info("ready")
 
     async def _on_engage(self, request: Any, response: Any) -> Any:
         start = partial(self._bridge.engage, request.data)

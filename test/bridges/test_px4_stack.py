@@ -94,3 +94,9 @@ def test_ctrl_c_indoors_starts_a_landing_and_keeps_the_poses_flowing(graph):
     bridge.send_signal(signal.SIGINT)
     graph.until(lambda: bridge.poll() is not None)
     assert bridge.returncode == 0 and odometry[-1].pose.pose.position.z < 0.4
+
+
+def test_a_missing_serial_device_is_named_in_the_log(graph, tmp_path):
+    graph.start("px4_bridge", vehicle="x500", connection=f"{tmp_path}/ttyAMA0,921600")
+    graph.until(lambda: any("not ready" in line and "ttyAMA0" in line for line in graph.output))
+    assert "No such file" in "".join(graph.output)
