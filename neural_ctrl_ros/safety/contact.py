@@ -152,16 +152,18 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array, axes
     """Whether a blocked vehicle moves again, or is asked away from what blocks it."""
     c, still = contact, contact.settings.still_speed
     _find_wish(c, asked, pose)
-    towards = advance = 0.0
+    towards = advance = borne = 0.0
     for axis in range(4):
         advance += c.velocity[axis] * c.normal[axis]
+        borne += (c.trim[axis] - c.load[axis]) * c.normal[axis]
         towards += c.excess[axis] * c.normal[axis]
         moved = _gap(pose, c.anchor, axis) * axes[axis]
         c.travel[axis] = complement(c.travel[axis], moved, c.velocity[axis], 0.5, now.dt)
     # A taut tether frees it each time that it slides. Only a real load drives it straight back.
     c.wary_for = 0.0 if -advance > max(_length(c.velocity) * _STRAIGHT, still / 2) else _WARY_TIME
     _project(c, c.travel, c.part)
-    if max(_length(c.part), -towards) > _SLACK * still or _length(c.travel) > _SLIDE * still:
+    away = -towards if borne < c.settings.max_push else 0.0  # or the law would take up that push
+    if max(_length(c.part), away) > _SLACK * still or _length(c.travel) > _SLIDE * still:
         return True
     _project(c, c.velocity, c.part)
     moves = _length(c.part) > 2 * still + _OBLIQUE * _length(c.velocity)
