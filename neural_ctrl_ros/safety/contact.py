@@ -35,7 +35,7 @@ _LEFT_BEHIND = 0.7  # s at the present speed
 _ASTRAY = 7.0  # s at the still speed: further than gusts take a quadrotor
 _OBLIQUE, _WARY_OBLIQUE = 0.2, 0.4  # rad by which a blocked direction may be wrong
 _LANDING_DEPTH, _LANDING_REACH = 0.05, 0.5  # m
-_LIGHT = 0.4  # of `max_push`
+_LIGHT, _ROUGH = 0.4, 0.55  # of `max_push`: a push, and a deviation of the load
 
 
 class Yielding(Settings):
@@ -138,7 +138,9 @@ def sticks(
     c.least = min(c.least, size) if still else size
 
     over = _overload(c, size, error, saturated)
-    haste = min(1 / _SLOWEST + 2 * over**2 + lagging / _QUICKEST, 1 / _QUICKEST)
+    # A law that holds still in waves looks the same, until the crest has passed.
+    doubt = 1.0 if c.flying else 1 + c.roughness / (_ROUGH * c.settings.max_push) ** 2
+    haste = min(1 / _SLOWEST + (2 * over**2 + lagging / _QUICKEST) / doubt, 1 / _QUICKEST)
     suspect = still and over > 0 and not _is_landing(c, asked[POSE], pose)
     c.suspicion = c.suspicion + haste * now.dt if suspect else 0.0
     if c.suspicion < 1:
@@ -253,8 +255,10 @@ def _overload(c: Contact, size: float, error: float, saturated: bool) -> float:
     behind = at_rest or astray or error > _LEFT_BEHIND * _length(c.velocity)
     if not ((grew and behind) or again):
         return 0.0
-    allowed = settings.max_push + (0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness))
-    return size / (light if c.count or (saturated and at_rest) else allowed) - 1
+    if c.count:
+        return size / light - 1
+    waves = 0.0 if astray else _ROUGHNESS_MARGIN * math.sqrt(c.roughness)
+    return size / ((light if saturated and at_rest else settings.max_push) + waves) - 1
 
 
 @kernel

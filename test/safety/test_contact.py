@@ -7,6 +7,7 @@ from marine_rig import VEHICLES, Rig, largest_excursion
 
 from neural_ctrl_ros.safety.faults import Mode
 from neural_ctrl_ros.simulation.catalogue import load_scenario
+from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.studies.faults.campaign import Campaign, Outcome, perform
 from neural_ctrl_ros.studies.faults.rules import lunge
 from neural_ctrl_ros.studies.faults.trial import Trial
@@ -170,3 +171,9 @@ def test_what_was_wound_up_is_not_kept(vehicle, controller, scenario, seed, mish
     entrant = Campaign(range(1), [vehicle], [controller]).entrants[0]
     trial, trace = perform(entrant, Outcome(seed, vehicle, controller, scenario, mishaps))
     assert lunge(trace, trial.loop.settings, trial.releases[0]) < 1
+
+
+@pytest.mark.parametrize("seed", [4, 15])
+def test_holding_still_through_a_large_wave_is_no_contact(seed):
+    run = simulate("rov_waves", "bluerov2_heavy", "learned_predictive", seed)
+    assert "blocked" not in {event.kind for event in run.log.events}
