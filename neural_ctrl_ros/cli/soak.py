@@ -18,6 +18,8 @@ from neural_ctrl_ros.studies.soak.drift import Endurance, judge
 from neural_ctrl_ros.studies.soak.samples import read_samples
 from neural_ctrl_ros.support.errors import RunError
 
+_SHOWN = slice(None, None, 3)  # of the tenths: all ten would not fit a terminal
+
 
 def run_endurance(
     vehicle: str, hours: float, rate: float, seed: int, out: Path | None, as_json: bool
@@ -79,8 +81,8 @@ def _print_endurance(result: Endurance) -> None:
         ("the law", result.law),
         ("the model", result.model),
     ):
-        cells = ([name, *("" if math.isnan(v) else v for v in row)] for name, row in rows.items())
-        print_table(title, ("up to hour", *(f"{hour:.3g}" for hour in result.hours)), cells)
+        cells = ([k, *("" if math.isnan(v) else v for v in row[_SHOWN])] for k, row in rows.items())
+        print_table(title, ("up to hour", *(f"{hour:.3g}" for hour in result.hours[_SHOWN])), cells)
         print()
     print_table("CPU time, min", ("", ""), result.cpu_minutes.items())
 
