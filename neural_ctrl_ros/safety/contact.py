@@ -31,6 +31,7 @@ _FULL_PUSH = 3.0  # likewise: the distance from the reference at which the push 
 _WISH_TIME = 1.0  # s
 _STRAIGHT = 0.6  # of its speed, against the push
 _WARY_TIME = 4.0  # s after it was freed
+_PROVEN = 1.0  # s; under water, a shorter block is as often a weak thruster's doing
 _LEFT_BEHIND = 0.7  # s at the present speed
 _ASTRAY = 7.0  # s at the still speed: further than gusts take a quadrotor
 _OBLIQUE, _WARY_OBLIQUE = 0.2, 0.4  # rad by which a blocked direction may be wrong
@@ -55,6 +56,7 @@ class Contact(Record):
     trim: Array4  # over long, and not along the blocked directions
     roughness: float  # variance of the load about the swell
     calm_for: float  # s since it was last blocked
+    blocked_for: float
     wary_for: float  # s for which it is expected to stick again
     velocity: Array4
     least: float  # of the excess over the trim, since it stood still
@@ -162,7 +164,10 @@ def comes_free(contact: Contact, now: Situation, asked: Array, pose: Array, axes
         moved = _gap(pose, c.anchor, axis) * axes[axis]
         c.travel[axis] = complement(c.travel[axis], moved, c.velocity[axis], 0.5, now.dt)
     # A taut tether frees it each time that it slides. Only a real load drives it straight back.
-    c.wary_for = 0.0 if -advance > max(_length(c.velocity) * _STRAIGHT, still / 2) else _WARY_TIME
+    if -advance > max(_length(c.velocity) * _STRAIGHT, still / 2):
+        c.wary_for = 0.0
+    elif c.flying or c.blocked_for > _PROVEN:
+        c.wary_for = _WARY_TIME
     _project(c, c.travel, c.part)
     away = -towards if borne < c.settings.max_push else 0.0  # or the law would take up that push
     if max(_length(c.part), away) > _SLACK * still or _length(c.travel) > _SLIDE * still:
@@ -302,6 +307,7 @@ def _filter(c: Contact, now: Situation, axes: Array) -> None:
     sample = min(variation, 4 * c.roughness + (0.2 * c.settings.max_push) ** 2)  # a snag is none
     share = blend(max(1 / _ROUGHNESS_TIME, 2 / (c.age + 2)), now.dt)
     c.calm_for = 0.0 if c.count else c.calm_for + now.dt
+    c.blocked_for = c.blocked_for + now.dt if c.count else 0.0
     if c.calm_for > _TRIM_TIME:
         c.roughness += share * (sample - c.roughness)
 

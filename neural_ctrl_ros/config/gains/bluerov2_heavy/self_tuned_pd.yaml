@@ -3,7 +3,7 @@ format: 1
 controller: self_tuned_pd
 gains:
   preview: 0.22
-  position.kp: 6.6
+  position.kp: 5.0
   position.kd: 3.5
   position.rate: 100.0
   position.max_kp_scale: 1.3
