@@ -26,6 +26,7 @@ _SMALL_ERROR = 0.1  # of `max_error`
 _RUNAWAY_DEMAND = 0.5  # of `swing_demand`
 _RUNAWAY_TIME, _USUAL_TIME = 0.15, 6.0  # s
 _WORSE_TIME = 0.4  # of `error_time`
+_SAG = 0.4  # of the error
 _FAR, _FAR_WORSE = 0.5, 8.0  # times `max_error`, and times the error expected
 _FORGETTING = 0.002  # of `max_error` a second, by which the error expected may rise
 
@@ -112,7 +113,8 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
     error = max(
         norm(load(now.error, 0)) / limits.max_error, abs(now.error[YAW]) / limits.max_heading_error
     )
-    _follow_error(supervisor, norm(load(now.error, 0)), now.dt)
+    distance = norm(load(now.error, 0))
+    _follow_error(supervisor, distance, last.saturated and now.error[2] > _SAG * distance, now.dt)
     supervisor.error_for = _timed(supervisor.error_for, error > 1, now.dt)
     supervisor.saturated_for = _timed(supervisor.saturated_for, last.saturated, now.dt)
     if supervisor.error_for > limits.error_time:
@@ -168,13 +170,14 @@ def respond(supervisor: Supervisor, fault: Fault, law_drives: bool, flying: bool
 
 
 @kernel
-def _follow_error(supervisor: Supervisor, error: float, dt: float) -> None:
+def _follow_error(supervisor: Supervisor, error: float, overloaded: bool, dt: float) -> None:
+    """An `overloaded` vehicle would sag under any law."""
     s, limit = supervisor, supervisor.limits.max_error
     s.watched_for += dt
     s.usual_error += min(dt / min(s.watched_for, _USUAL_TIME), 1.0) * (error - s.usual_error)
     if s.watched_for > _USUAL_TIME:
         s.expected_error = min(s.usual_error, s.expected_error + _FORGETTING * limit * dt)
-    worse = error > max(_FAR * limit, _FAR_WORSE * s.expected_error)
+    worse = not overloaded and error > max(_FAR * limit, _FAR_WORSE * s.expected_error)
     s.worse_for = _timed(s.worse_for, worse, dt)
 
 

@@ -6,6 +6,7 @@ from marine_rig import VEHICLES, Rig, largest_excursion, largest_tilt, silence
 from transforms3d.euler import euler2quat
 
 from neural_ctrl_ros.safety.faults import DESCRIPTIONS, Fault, Mode
+from neural_ctrl_ros.simulation.run import simulate
 from neural_ctrl_ros.support.errors import InputError
 
 HOME = (0, 0, -5, 0)
@@ -174,3 +175,8 @@ def test_a_learning_law_that_tracked_well_is_dismissed_at_half_of_the_error_limi
 def test_a_fixed_law_and_a_patient_supervisor_wait_for_the_error_limit():
     assert not gone_limp("pid").interventions()
     assert not gone_limp("self_tuned_pd", {"supervisor.error_time": 10}).interventions()
+
+
+def test_a_law_is_not_blamed_for_sagging_at_full_thrust():
+    run = simulate("quad_payload", "x500", "learned_predictive", 1028)
+    assert run.metrics["max_position_m"] > 0.75 and run.metrics["fallbacks"] == 0
