@@ -17,7 +17,7 @@ from rclpy.task import Future
 from std_srvs.srv import SetBool, Trigger
 
 from neural_ctrl_ros.bridges.bridge import Bridge, State
-from neural_ctrl_ros.bridges.check import blocking, require
+from neural_ctrl_ros.bridges.check import Check, blocking, require
 from neural_ctrl_ros.bridges.jobs import Job, Refusal, Steps
 from neural_ctrl_ros.bridges.settings import BridgeSettings
 from neural_ctrl_ros.checks.graph import check_graph
@@ -146,7 +146,7 @@ class BridgeNode(Node):
             failed = [] if self._bridge.engaged else blocking(self._bridge.checks())
         before, self._obstacle = self._obstacle, failed[0].check if failed else ""
         if failed and self._obstacle != before:
-            self.get_logger().warning(f"not ready: {failed[0].check}: {failed[0].detail}")
+            self.get_logger().warning(_not_ready(failed[0]))
         elif before and not failed:
             self.get_logger().info("ready")
 
@@ -199,5 +199,9 @@ class BridgeNode(Node):
         if bridge.fault:
             return Health(ERROR, f"disengaged: {bridge.fault}", values)
         if failed:
-            return Health(WARN, f"not ready: {failed[0].check}: {failed[0].detail}", values)
+            return Health(WARN, _not_ready(failed[0]), values)
         return Health(OK, "ready to engage", values)
+
+
+def _not_ready(failed: Check) -> str:
+    return f"not ready: {failed.check}: {failed.detail}"

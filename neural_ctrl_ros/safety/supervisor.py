@@ -110,10 +110,8 @@ def inspect(supervisor: Supervisor, now: Situation, last: Command, axes: Array) 
         if speed > limits.max_speed:
             return _found(supervisor, Fault.SPEED, speed)
 
-    error = max(
-        norm(load(now.error, 0)) / limits.max_error, abs(now.error[YAW]) / limits.max_heading_error
-    )
     distance = norm(load(now.error, 0))
+    error = max(distance / limits.max_error, abs(now.error[YAW]) / limits.max_heading_error)
     _follow_error(supervisor, distance, last.saturated and now.error[2] > _SAG * distance, now.dt)
     supervisor.error_for = _timed(supervisor.error_for, error > 1, now.dt)
     supervisor.saturated_for = _timed(supervisor.saturated_for, last.saturated, now.dt)
